@@ -91,23 +91,30 @@ def _set_state(campaign: Campaign, state: State, reason: str = "") -> None:
     campaign.save(update_fields=["state", "pause_reason"])
 
 
-def has_ratings(campaign: Campaign) -> bool:
-    return Rating.objects.filter(assignment__hit__campaign=campaign).exists()
+def mark_handed_out(campaign: Campaign) -> None:
+    campaign.handed_out = True
+    campaign.save(update_fields=["handed_out"])
+
+
+def why_kept(campaign: Campaign) -> str | None:
+    """Why a campaign can only be archived, in words that follow its name."""
+    if Rating.objects.filter(assignment__hit__campaign=campaign).exists():
+        return "has ratings"
+    return "may have ratings to come from a batch or a platform" if campaign.handed_out else None
 
 
 def what_goes_with(campaign: Campaign) -> list[str]:
-    """What deleting a campaign with no ratings would remove."""
+    """What deleting a campaign that need not be kept would remove."""
     return [
         count(campaign.hits.count(), "HIT"),
         f"the links of {count(campaign.assessors.count(), 'assessor')}",
-        "the means to import a batch that was exported, or to stop or pay a study on a platform",
     ]
 
 
 def delete_campaign(campaign: Campaign) -> bool:
-    """Delete a campaign, or archive it if it has ratings. Returns whether it is gone."""
+    """Delete a campaign, or archive it if ratings could be lost. Returns whether it is gone."""
     with locked(campaign):
-        if has_ratings(campaign):
+        if why_kept(campaign):
             _set_state(campaign, State.ARCHIVED)
             return False
         campaign.delete()

@@ -68,6 +68,8 @@ class Campaign(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
     pause_reason = models.TextField(blank=True)
     opened_at = models.DateTimeField(auto_now_add=True)
+    # As a batch or a platform's study, which may be rated or paid for where dacap cannot see it.
+    handed_out = models.BooleanField(default=False)
     erased_assessors = models.PositiveIntegerField(default=0)
     # Replaced whenever a result could change, so that it can key the cache.
     revision = models.CharField(max_length=32, default=new_token)

@@ -52,14 +52,14 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     @extend_schema(responses=DeletionSerializer)
     @action(detail=True)
     def deletion(self, request: Request, pk: int) -> Response:
-        """What a DELETE would remove with it: nothing, if it has ratings."""
+        """What a DELETE would remove with it: nothing, if it would be archived."""
         campaign = self.get_object()
-        goes = [] if steering.has_ratings(campaign) else steering.what_goes_with(campaign)
+        goes = [] if steering.why_kept(campaign) else steering.what_goes_with(campaign)
         return Response({"goes": goes})
 
     @extend_schema(responses={204: None, 200: shapes.CampaignSerializer})
     def destroy(self, request: Request, pk: int) -> Response:
-        """Delete a campaign. One with ratings is archived instead, and returned."""
+        """Delete a campaign. One that has or awaits ratings is archived instead, and returned."""
         campaign = self.get_object()
         if steering.delete_campaign(campaign):
             return Response(status=204)

@@ -79,10 +79,10 @@ def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
         return f"Archived the campaign {campaign.name}. Its ratings and results stay."
 
     wording: dict[str, Any] = {"goes": steering.what_goes_with(campaign)}
-    if steering.has_ratings(campaign):
+    if reason := steering.why_kept(campaign):
         stays = (
-            "A campaign with ratings is never deleted. Once archived it offers no HITs, but its "
-            "ratings and results stay, and it can be opened again."
+            f"This campaign {reason}, so it is never deleted. Once archived it offers no HITs, "
+            "but its ratings and results stay, and it can be opened again."
         )
         wording = {"verb": "Archive", "stays": stays}
     wording |= {"name": campaign.name, "back": reverse("campaign-settings", args=[pk])}

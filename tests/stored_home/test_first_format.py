@@ -46,6 +46,12 @@ def test_the_first_home_opens_whole(run, tmp_path):
         assert json.loads((tmp_path / "c.json").read_text()) == captions
 
 
+def test_a_campaign_from_before_exports_were_recorded_may_have_one_out(run, tmp_path):
+    ZipFile(HERE / "home.zip").extractall(tmp_path / "home")
+    code = "from assessment.models import Campaign; print(Campaign.objects.get().handed_out)"
+    assert run("shell", "--verbosity", "0", "--command", code).strip() == "True"
+
+
 def test_the_first_backup_restores(run, tmp_path):
     run("restore", HERE / "backup.zip")
     check_results(run)

@@ -16,6 +16,7 @@ from assessment.crowds.mturk.template import batch_template, inert_json, item_co
 from assessment.models import Campaign, Hit, State
 from assessment.reviewing import review_finished_hits
 from assessment.site.content import hit_content
+from assessment.steering import mark_handed_out
 from captioning.errors import UserError, count
 from captioning.formats.spreadsheet import write_csv
 
@@ -80,6 +81,7 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
         notes.append("Some of these HITs need more people than that. Export again after importing.")
     if campaign.state != State.OPEN:
         notes.append(f"{campaign} is {campaign.state}. {campaign.pause_reason}".strip())
+    mark_handed_out(campaign)
     return Batch(
         {"batch.csv": write_csv(["hit", "practice", *columns], rows), "template.html": template},
         len(hits),

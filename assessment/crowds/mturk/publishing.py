@@ -19,7 +19,7 @@ from assessment.crowds.mturk.qualifications import Qualifications
 from assessment.crowds.mturk.service import Service, explained
 from assessment.crowds.mturk.sites import MTURK
 from assessment.models import Campaign, Crowd
-from assessment.steering import change_settings, locked
+from assessment.steering import change_settings, locked, mark_handed_out
 from assessment.watching import campaign_progress
 from captioning.errors import UserError, count
 
@@ -70,6 +70,7 @@ def publish_hits(
     )
     confirm(paying.Bill(question, cost, slots))
     change_settings(campaign, reward=reward)
+    mark_handed_out(campaign)
     crowd.settings["worker_sites"] = sorted({*crowd.settings["worker_sites"], *sites})
     crowd.settings["masters"] |= offer.qualifications.masters
     for slot in slots:

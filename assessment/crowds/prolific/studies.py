@@ -16,7 +16,7 @@ from assessment.crowds.prolific.api import Api, NotFound
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
 from assessment.crowds.shape import Outcome
 from assessment.models import Campaign, Crowd
-from assessment.steering import change_settings, locked
+from assessment.steering import change_settings, locked, mark_handed_out
 from assessment.watching import campaign_progress
 from captioning.errors import UserError, count
 
@@ -168,6 +168,7 @@ def _move(api: Api, study: Study, action: str) -> Study:
 
 
 def _remember(crowd: Crowd, study_id: str) -> None:
+    mark_handed_out(crowd.campaign)
     with locked(crowd.campaign):
         crowd.refresh_from_db(fields=["settings"])
         if study_id not in crowd.settings["studies"]:

@@ -115,8 +115,8 @@ class Command(DacapCommand):
         self.stdout.write(f"Erased {assessor}.")
 
     def run_delete(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        if steering.has_ratings(campaign):
-            question = f"{campaign} has ratings, so it cannot be deleted. Archive it?"
+        if reason := steering.why_kept(campaign):
+            question = f"{campaign} {reason}, so it cannot be deleted. Archive it?"
         else:
             question = f"Delete {campaign}, with {'; '.join(steering.what_goes_with(campaign))}?"
         self.confirm(question, options["yes"])

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 import openpyxl
 import pytest
 
+from assessment.crowds.mturk.exporting import make_batch
 from assessment.crowds.mturk.importing import Imported, import_results
 from assessment.models import Assessor, Assignment, PanelId, Rating, Receipt
 from assessment.site.texts import consent_version
-from assessment.steering import change_settings, erase_assessor, find_assessor
+from assessment.steering import change_settings, delete_campaign, erase_assessor, find_assessor
 from captioning.errors import UserError
 from tests import needs
 from tests.assessment.crowds.mturk.batches import (
@@ -38,6 +39,13 @@ def load(campaign, tmp_path):
 
 def at(*time):
     return datetime(2023, 11, 27, *time, tzinfo=UTC)
+
+
+def test_a_batch_still_imports_after_an_attempt_to_delete_its_campaign(campaign, hits, load):
+    make_batch(campaign)
+    assert not delete_campaign(campaign)
+    assert load([mturk_row(hits[0], "A1")]) == Imported(1, 0, [], [])
+    assert stored_scores(hits[0]) == careful_scores(hits[0])
 
 
 def test_a_growing_file_is_read_again_and_again(campaign, hits, load, dacap, tmp_path):

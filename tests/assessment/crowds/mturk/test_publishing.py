@@ -137,6 +137,13 @@ def test_a_hit_carries_the_link_and_the_qualifications(stub, dacap):
     assert (url.text, height.text) == (crowd_link(stub.crowd), "0")
 
 
+def test_a_campaign_with_published_hits_is_archived_and_not_deleted(stub, dacap):
+    stub.lists_hits([])
+    stub.creates(1)
+    dacap("mturk", "publish", "study", "--reward=1.01", "--total=1", "--yes")
+    assert dacap("campaign", "delete", "study", "--yes") == "Archived study.\n"
+
+
 def test_qualifications_are_checked_and_masters_cost_more(campaign, stub):
     for wrong in ({"approval_rate": 101}, {"countries": ["USA"]}, {"held": ["3A"] * 11}):
         with pytest.raises(UserError):

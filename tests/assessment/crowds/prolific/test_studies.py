@@ -8,7 +8,7 @@ from assessment.crowds.prolific.api import TOKEN_VARIABLE
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
 from assessment.crowds.prolific.studies import attach_study, draft_study, publish_study
 from assessment.models import Crowd
-from assessment.steering import change_settings, pause_campaign
+from assessment.steering import change_settings, delete_campaign, pause_campaign, why_kept
 from captioning.errors import UserError
 from tests.assessment.crowds.prolific.stand_in import LOST, TOKEN, refusal
 
@@ -37,6 +37,13 @@ def test_a_draft_has_the_link_the_codes_and_the_reward_in_cents(campaign, prolif
     }
     assert prolific.published == []
     assert TOKEN not in str(list(Crowd.objects.values()))
+
+
+def test_a_campaign_with_a_study_is_archived_and_not_deleted(campaign, prolific):
+    prolific_crowd(campaign)
+    assert not why_kept(campaign)
+    draft_study(campaign, REWARD)
+    assert not delete_campaign(campaign)
 
 
 def test_there_is_one_draft_after_a_lost_reply_a_repeat_or_a_deletion(campaign, prolific):
