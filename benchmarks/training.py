@@ -1,7 +1,8 @@
 """Training captions a second: dacap's networks against the plain equations in the tests.
 
 Both sides have the same sizes, vocabulary, dropout and optimiser, and take whole steps on real
-captions, in turns. It needs only torch and numpy, and uses a GPU where there is one.
+captions, in turns. The plain side is in fp32. It needs only torch and numpy, and uses a GPU
+where there is one.
 """
 
 import json
@@ -15,13 +16,15 @@ import numpy as np
 import torch
 
 from captioning.metrics.tokenizer import tokenize
-from captioning.networks.batches import Corpus, FrameTable, Indices
+from captioning.networks.batches import Corpus
 from captioning.networks.building import build_network
+from captioning.networks.consensus import consensus_weights
 from captioning.networks.hardware import Hardware
 from captioning.networks.learner import MOMENTUM, Learner
 from captioning.networks.loss import Draws
 from captioning.networks.network import Network
 from captioning.networks.noise import Noise
+from captioning.networks.packing import FrameTable, Indices
 from captioning.networks.settings import MODELS, Settings, choose_settings
 from captioning.networks.tagger import References, choose_tags, true_tags
 from captioning.networks.vocabulary import Vocabulary
@@ -32,6 +35,8 @@ SIZES = {
     "s2vt": {"hidden_size": 512, "word_size": 500},
     "scn": {"hidden_size": 512, "factor_size": 512, "word_size": 300},
 }
+# As on the plain side: features as they are, no averaging, no sampling.
+BOTH = {"batch_size": 64, "condensed_size": 0, "averaging": 0, "sampling": "teacher"}
 FAST_STEPS_A_TURN = 4
 
 Step = Callable[[Indices], object]
@@ -72,7 +77,7 @@ def baseline(network: Network, corpus: Corpus, settings: Settings, device: torch
 def measure(
     settings: Settings, frames: list[torch.Tensor], references: References, options: Namespace
 ) -> None:
-    hardware = Hardware.best()
+    hardware = Hardware.best(bf16=not options.fp32)
     vocabulary = Vocabulary.fit((words for video in references for words in video), min_count=2)
     network = build_network(settings, frames[0].shape[1], len(vocabulary)).to(hardware.device)
     if settings.model == "scn":
@@ -83,6 +88,7 @@ def measure(
     corpus = Corpus(
         FrameTable([each.to(hardware.device) for each in frames]),
         [[vocabulary.encode(words, most) for words in video] for video in references],
+        settings.beta,
     )
     rng = np.random.default_rng(0)
     learner = Learner(network, settings, len(corpus), hardware)
@@ -95,29 +101,30 @@ def measure(
             torch.cuda.synchronize()
         return time.process_time() if options.cpu_time else time.perf_counter()
 
-    together = choose_settings(settings.model).references_together
+    usual = choose_settings(settings.model)
+    together, weights = usual.references_together, consensus_weights(references, usual.consensus)
     plain = baseline(network, corpus, settings, hardware.device)
-    sides = [
-        (plain, together, 1),
-        (fast, together, FAST_STEPS_A_TURN),
-        (fast, 1, FAST_STEPS_A_TURN),
-    ]
-    deals = [iter(corpus.shuffle(rng, settings.batch_size, run)) for _, run, _ in sides]
+    sides = {
+        f"plain, padded to {most + 1}": (plain, 1, together, None),
+        "dacap, dealt as by default": (fast, FAST_STEPS_A_TURN, together, weights),
+        "dacap, every reference once": (fast, FAST_STEPS_A_TURN, together, None),
+        "dacap, once and each apart": (fast, FAST_STEPS_A_TURN, 1, None),
+    }
+    deals = [iter(corpus.shuffle(rng, settings.batch_size, *side[2:])) for side in sides.values()]
     seconds = np.zeros((options.turns + 1, len(sides)))
     for turn in seconds:
-        for side, (step, _, steps) in enumerate(sides):
+        for side, (step, steps, _, _) in enumerate(sides.values()):
             started = clock()
             for _ in range(steps):
                 step(next(deals[side]))
             turn[side] = (clock() - started) / steps
-    slow, shared, apart = settings.batch_size / seconds[1:].mean(0)  # the first turn warms up
+    rates = settings.batch_size / seconds[1:].mean(0)  # the first turn warms up
     print(
         f"{settings.model.upper()}, hidden {settings.hidden_size}, batch {settings.batch_size}, "
-        f"{len(vocabulary):,} words\n"
-        f"  plain, padded to {most + 1}              {slow:8,.0f} captions/s\n"
-        f"  dacap, {together} references together     {shared:8,.0f}  {shared / slow:5.1f} times\n"
-        f"  dacap, each reference apart      {apart:8,.0f}  {apart / slow:5.1f} times"
+        f"{len(vocabulary):,} words"
     )
+    for name, rate in zip(sides, rates, strict=True):
+        print(f"  {name:30}{rate:8,.0f} captions/s {rate / rates[0]:5.1f} times")
 
 
 def main() -> None:
@@ -125,15 +132,17 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
     parser.add_argument("--model", choices=MODELS)
     parser.add_argument("--paper", action="store_true", help="the papers' sizes and optimisers")
+    parser.add_argument("--fp32", action="store_true", help="no bf16 on dacap's side either")
     parser.add_argument("--turns", type=int, default=5, choices=range(1, 201), metavar="N")
     parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     options = parser.parse_args()
     if options.cpu_time:
         torch.set_num_threads(1)
     frames, references = read_train_split(options.data / "msrvtt")
-    print(f"{Hardware.best()}, {torch.get_num_threads()} threads, torch {torch.__version__}")
+    hardware = Hardware.best(bf16=not options.fp32)
+    print(f"{hardware}, {torch.get_num_threads()} threads, torch {torch.__version__}")
     for model in [options.model] if options.model else MODELS:
-        preset, sizes = ("paper", {}) if options.paper else ("laptop", SIZES[model])
+        preset, sizes = ("paper", {}) if options.paper else ("laptop", BOTH | SIZES[model])
         measure(choose_settings(model, preset, sizes), frames, references, options)
 
 

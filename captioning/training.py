@@ -15,7 +15,7 @@ from captioning.datasets import checked_name, find_named, references_of
 from captioning.errors import UserError
 from captioning.features import choose_features, load_features
 from captioning.models import Captioner, Dataset, Split
-from captioning.networks.settings import DEFAULT_SEED, choose_settings
+from captioning.networks.settings import DEFAULT_SEED, Settings, choose_settings
 from captioning.progress import Progress, silent
 from captioning.pruning import training_references
 from captioning.storage import (
@@ -72,7 +72,7 @@ def train_captioner(
 
     examples = Examples(references, features), Examples(held_out, features)
     training = Training(settings, *examples, word_vectors)
-    captioner = _resumable(name, training.fingerprint, replace) or Captioner.objects.create(
+    captioner = _resumable(name, training, replace) or Captioner.objects.create(
         name=name,
         dataset=dataset,
         training_set=training_set or "",
@@ -103,16 +103,19 @@ def train_captioner(
     return captioner
 
 
-def _resumable(name: str, fingerprint: str, replace: bool) -> Captioner | None:
+def _resumable(name: str, training: "Training", replace: bool) -> Captioner | None:
     """The run of that name if it is this very run. Otherwise the name is freed, or refused."""
     if not (known := Captioner.objects.filter(name=name).first()):
         return None
-    if known.fingerprint == fingerprint and not (replace and known.finished):
+    if known.fingerprint == training.fingerprint and not (replace and known.finished):
         return known
     if not replace and (known.finished or known.checkpoint):
         state = "trained" if known.finished else "partly trained"
+        stored, asked = asdict(Settings(**known.settings)), asdict(training.settings)
+        others = [f"{key}={value}" for key, value in stored.items() if value != asked[key]]
+        cause = f"other settings ({', '.join(others)})" if others else "other data"
         raise UserError(
-            f"A captioner named {name!r} is already {state}, with other settings or data. "
+            f"A captioner named {name!r} is already {state}, with {cause}. "
             "Choose another name (--name), or discard that one (--replace)."
         )
     delete_captioner(known)

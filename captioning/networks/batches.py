@@ -1,9 +1,4 @@
-"""Batches without padding.
-
-Sequences are sorted longest first and *packed* step by step: the rows of step 0, then those of
-step 1, and so on. The sequences still running at a step are always the first `sizes[step]`.
-All indices are worked out on the host, so a training step never has to ask the device anything.
-"""
+"""The training captions, dealt into batches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,99 +8,44 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from captioning.networks.vocabulary import START
-
-Indices = NDArray[np.int64]
-
-# In bf16 a CPU compiles a kernel for each new shape of matrix product. A few filler rows, which
-# count for nothing, keep the shapes few.
-ROW_MULTIPLE = 16
-
-
-def with_filler(rows: int) -> int:
-    return rows + -rows % ROW_MULTIPLE
-
-
-def take(table: Tensor, rows: Tensor) -> Tensor:
-    """table[rows], but with a gradient that is summed in a repeatable order."""
-    return torch.nn.functional.embedding(rows, table)
-
-
-class Packing:
-    """The layout of sequences with these lengths, which must not increase."""
-
-    def __init__(self, lengths: Indices) -> None:
-        running = np.arange(lengths[0])[:, None] < lengths
-        self.step, self.sequence = np.nonzero(running)
-        sizes = running.sum(1)
-        self.sizes: list[int] = sizes.tolist()
-        self.starts = sizes.cumsum() - sizes
-
-
-@dataclass(frozen=True)
-class Clips:
-    """The packed frames of some videos."""
-
-    table: Tensor  # every video's frames
-    rows: Tensor  # (frames,) where each packed frame is in the table
-    video: Tensor  # (frames,) whose it is
-    last: Tensor  # (videos,) the packed row of each video's last frame
-    sizes: list[int]
-
-    def frames(self) -> Tensor:
-        return take(self.table, self.rows)
-
-
-class FrameTable:
-    """All videos' inputs in one tensor, which stays on the device."""
-
-    def __init__(self, videos: Sequence[Tensor]) -> None:
-        self.lengths = np.array([len(frames) for frames in videos])
-        self.starts = self.lengths.cumsum() - self.lengths
-        self.values = torch.cat(list(videos))
-
-    def send(self, indices: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(indices).to(self.values.device)
-
-    def clips(self, videos: Indices) -> Clips:
-        lengths = self.lengths[videos]
-        order = np.argsort(-lengths, kind="stable")
-        packing = Packing(lengths[order])
-        video = order[packing.sequence]
-        rows = self.starts[videos[video]] + packing.step
-        last = packing.starts[lengths - 1] + np.argsort(order)
-        return Clips(self.values, self.send(rows), self.send(video), self.send(last), packing.sizes)
+from captioning.networks.packing import Clips, FrameTable, Indices, Packing, Steps, with_filler
+from captioning.networks.prefixes import Lesson, PrefixTree
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Packed captions and their videos. Each video is there once, however many captions it has."""
+    """A tree of captions, and their videos. Nothing that captions share is there twice."""
 
+    lessons: list[Lesson]
     clips: Clips
-    sizes: list[int]  # captions still running at each step
-    video_sizes: list[int]  # videos with a caption still running
-    caption_video: Tensor  # (captions,)
-    # The next six have a row for each word to predict, then filler rows of 0.
-    caption: Tensor
+    video_steps: Steps  # each video runs for as long as its longest caption
+    steps: Steps
+    # A row for each word that a video's captions read, then filler.
+    input_video: Tensor
+    input_word: Tensor
+    # A row for each of the tree's, then filler.
     video: Tensor
-    video_row: Tensor  # the row of its video at its step, in the packing of `video_sizes`
-    inputs: Tensor
-    targets: Tensor
-    lengths: Tensor  # of its caption
-    # For each step but the last, the captions whose next input is the network's own word.
-    sampled: tuple[Tensor, ...]
+    video_row: Tensor  # in `video_steps`
+    input: Tensor
+    weight: Tensor  # of the captions that pass through it
+    # A row for each word that follows one of the tree's.
+    target_row: Tensor
+    target_word: Tensor
+    target_weight: Tensor
+    # Under scheduled sampling, the tree's `samples` for each step.
+    samples: tuple[Tensor, ...]
 
 
 class Corpus:
-    """The training captions as numbers, with their videos."""
+    """The training captions as numbers, with their videos. `beta` is that of equation 13."""
 
-    def __init__(self, table: FrameTable, captions: Sequence[Sequence[Sequence[int]]]) -> None:
-        self.table = table
-        flat = [caption for of_video in captions for caption in of_video]
+    def __init__(
+        self, table: FrameTable, captions: Sequence[Sequence[Sequence[int]]], beta: float = 0
+    ) -> None:
+        self.table, self.beta = table, beta
+        self.captions = [caption for of_video in captions for caption in of_video]
         self.video = np.repeat(np.arange(len(captions)), [len(each) for each in captions])
-        self.lengths = np.array([len(caption) for caption in flat])
-        self.starts = self.lengths.cumsum() - self.lengths
-        self.words = np.array([word for caption in flat for word in caption])
+        self.lengths = np.array([len(caption) for caption in self.captions])
 
     def __len__(self) -> int:
         return len(self.video)
@@ -135,37 +75,51 @@ class Corpus:
         """Pack these captions. Each input after the first is sampled with chance `sampling`."""
         captions = captions[np.argsort(-self.lengths[captions], kind="stable")]
         lengths = self.lengths[captions]
-        words = Packing(lengths)
 
         # Videos are numbered in the order of their longest captions, so they pack as well.
         _, first, inverse = np.unique(self.video[captions], return_index=True, return_inverse=True)
         longest = np.sort(first)
-        caption_video = np.searchsorted(longest, first)[inverse]
         videos = Packing(lengths[longest])
-        video = caption_video[words.sequence]
+        lessons = list(
+            map(
+                Lesson,
+                np.searchsorted(longest, first)[inverse].tolist(),
+                [self.captions[caption] for caption in captions],
+                (lengths ** -float(self.beta) / len(captions)).tolist(),
+                (rng.random((len(captions), lengths[0])) < sampling).tolist(),
+            )
+        )
+        tree = PrefixTree(lessons)
+        parents, inputs = np.array(tree.rows).T
+        input_video, input_word = np.array(list(tree.inputs)).T
+        target_row, target_word = np.array(list(tree.targets)).T
+        weights = np.array(list(tree.targets.values()))
+        video = input_video[inputs]
 
         send = self.table.send
-        sampled: tuple[Tensor, ...] = ()
-        if sampling:
-            drawn = (rng.random(len(words.step)) < sampling) & (words.step > 0)
-            counts = np.bincount(words.step[drawn], minlength=len(words.sizes))[1:]
-            if drawn.any():
-                sampled = send(words.sequence[drawn]).split_with_sizes(counts.tolist())
+        samples: tuple[Tensor, ...] = ()
+        if every_sample := [sample for step in tree.samples for sample in step]:
+            samples = send(every_sample).split_with_sizes([len(step) for step in tree.samples])
 
         def filled(rows: Indices) -> Tensor:
-            return send(np.pad(rows, (0, with_filler(len(rows)) - len(rows))))
+            return send(np.concatenate([rows, [0] * (with_filler(len(rows)) - len(rows))]))
 
-        position = self.starts[captions][words.sequence] + words.step
+        def as_values(numbers: NDArray[np.generic]) -> Tensor:
+            return torch.from_numpy(numbers).to(self.table.values)
+
         return Batch(
+            lessons=lessons,
             clips=self.table.clips(self.video[captions[longest]]),
-            sizes=words.sizes,
-            video_sizes=videos.sizes,
-            caption_video=send(caption_video),
-            caption=filled(words.sequence),
+            video_steps=self.table.steps(videos),
+            steps=Steps(tree.sizes, send(parents)),
+            input_video=filled(input_video),
+            input_word=filled(input_word.clip(min=0)),
             video=filled(video),
-            video_row=filled(videos.starts[words.step] + video),
-            inputs=filled(np.where(words.step == 0, START, self.words[position - 1])),
-            targets=filled(self.words[position]),
-            lengths=filled(lengths[words.sequence]),
-            sampled=sampled,
+            video_row=filled(videos.starts.repeat(tree.sizes) + video),
+            input=filled(inputs),
+            weight=as_values(np.bincount(target_row, weights, with_filler(len(video)))),
+            target_row=send(target_row),
+            target_word=send(target_word),
+            target_weight=as_values(weights),
+            samples=samples,
         )

@@ -15,6 +15,7 @@ from captioning.formats.word_vectors import read_word_vectors
 from captioning.metrics.tokenizer import tokenize
 from captioning.networks.batches import Corpus
 from captioning.networks.building import build_network
+from captioning.networks.condensing import why_not_condensed
 from captioning.networks.model import Features, Model, checked_frames
 from captioning.networks.settings import Settings
 from captioning.networks.tagger import choose_tags
@@ -46,7 +47,7 @@ class Examples:
     def corpus(self, model: Model) -> Corpus:
         encode, most = model.vocabulary.encode, model.settings.max_words
         captions = [[encode(words, most) for words in video] for video in self.sentences]
-        return Corpus(model.prepare(self.features, self.videos), captions)
+        return Corpus(model.prepare(self.features, self.videos), captions, model.settings.beta)
 
     def summary(self) -> dict[str, int | str]:
         digest = hashlib.sha256(json.dumps(self.references).encode())
@@ -80,7 +81,10 @@ def untrained_model(settings: Settings, train: Examples, word_vectors: Path | No
         settings = replace(settings, word_size=len(next(iter(vectors.values()))))
 
     frames = train.frames()
-    network = build_network(settings, frames[0].shape[1], len(vocabulary))
+    feature_size = frames[0].shape[1]
+    if why_not_condensed(settings, train.sentences, feature_size):
+        settings = replace(settings, condensed_size=0)
+    network = build_network(settings, feature_size, len(vocabulary))
     model = Model(network, settings, vocabulary, tags)
     if settings.standardise:
         network.standardise_by(torch.cat(frames))

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from captioning.networks.averaging import Average
 from captioning.networks.batches import Batch
 from captioning.networks.hardware import Hardware
 from captioning.networks.loss import Draws, batch_loss
@@ -38,6 +39,7 @@ class Learner:
     ) -> None:
         self.network, self.settings, self.steps, self.hardware = network, settings, steps, hardware
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        self.average = Average(self.weights, settings.averaging * steps)
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.weights if weight.ndim > 1]},
             {"params": [weight for weight in self.weights if weight.ndim == 1], "weight_decay": 0},
@@ -61,6 +63,7 @@ class Learner:
             group["lr"] = learning_rate(settings, step, self.steps)
         self.optimiser.step()
         self.optimiser.zero_grad()
+        self.average.update(step + 1)
         return loss.detach()
 
     def moments(self) -> dict[str, Tensor]:

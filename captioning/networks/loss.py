@@ -7,31 +7,32 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from captioning.networks.batches import Batch, Corpus, take
+from captioning.networks.batches import Batch, Corpus
 from captioning.networks.hardware import Hardware
 from captioning.networks.network import Network, State
 from captioning.networks.noise import Noise
+from captioning.networks.packing import take
 from captioning.networks.recurrence import matmul_type
 from captioning.networks.settings import Settings
 
 
 @dataclass(frozen=True)
 class Draws:
-    """One step's randomness. A dropout mask holds for all the frames or words of its sequence."""
+    """One step's randomness. A dropout mask holds for all of a video's frames, or words."""
 
     features: Tensor  # (videos, input size)
-    words: Tensor  # (captions, word size)
-    outputs: Tensor  # (captions, hidden size)
+    words: Tensor  # (videos, word size)
+    outputs: Tensor  # (videos, hidden size)
     quantiles: Tensor  # (steps, captions), for drawing words
 
     @classmethod
     def of(cls, batch: Batch, settings: Settings, noise: Noise) -> "Draws":
-        videos, captions = batch.video_sizes[0], batch.sizes[0]
+        videos = len(batch.clips.last)
         return cls(
             noise.mask(settings.feature_dropout, videos, batch.clips.table.shape[1]),
-            noise.mask(settings.word_dropout, captions, settings.word_size),
-            noise.mask(settings.output_dropout, captions, settings.hidden_size),
-            noise.uniform(len(batch.sizes), captions),
+            noise.mask(settings.word_dropout, videos, settings.word_size),
+            noise.mask(settings.output_dropout, videos, settings.hidden_size),
+            noise.uniform(len(batch.steps.sizes), len(batch.lessons)),
         )
 
 
@@ -44,16 +45,14 @@ def batch_loss(
     # sampling carry no gradient. Hence three blocks.
     with hardware.autocast():
         state = network.encode(clips.frames() * take(draws.features, clips.video), clips)
-    words = batch.inputs
-    if batch.sampled:
+    words = batch.input_word
+    if batch.samples:
         with hardware.autocast(), torch.no_grad():
             words = _sample_inputs(network, state, batch, draws, settings.sampling)
     with hardware.autocast():
-        outputs = network.unroll(words, state, take(draws.words, batch.caption), batch)
-        vectors, table = network.read_out(outputs * take(draws.outputs, batch.caption))
-        lengths = batch.lengths.to(table.dtype)
-        shares = torch.where(lengths > 0, lengths**-settings.beta / batch.sizes[0], 0)
-        loss: Tensor = _CrossEntropy.apply(vectors, table, network.word_bias, batch.targets, shares)  # type: ignore[no-untyped-call]
+        outputs = network.unroll(words, state, take(draws.words, batch.input_video), batch)
+        vectors, table = network.read_out(outputs * take(draws.outputs, batch.video))
+        loss: Tensor = _CrossEntropy.apply(vectors, table, network.word_bias, batch)  # type: ignore[no-untyped-call]
     return loss
 
 
@@ -77,23 +76,23 @@ def _sample_inputs(
     No gradient flows through a drawn word. Drawing them first, under the same dropout, therefore
     changes nothing, and lets the pass that learns treat all steps at once.
     """
-    inputs = batch.inputs.clone()
-    steps = inputs[: sum(batch.sizes)].split_with_sizes(batch.sizes)
-    state = tuple(take(part, batch.caption_video) for part in state)
-    for step, chosen in enumerate(batch.sampled):
-        running = batch.sizes[step + 1]
-        state = tuple(part[:running] for part in state)
-        outputs, state = network.step(steps[step][:running], state, draws.words[:running])
-        if len(chosen):
-            logits = network.logits(take(outputs * draws.outputs[:running], chosen))
+    inputs, steps = batch.input_word.clone(), batch.steps
+    parents, videos, reads = map(steps.split, (steps.parents, batch.video, batch.input))
+    for step, samples in enumerate(batch.samples[:-1]):
+        state = tuple(take(part, parents[step]) for part in state)
+        words = inputs.index_select(0, reads[step])
+        outputs, state = network.step(words, state, take(draws.words, videos[step]))
+        if len(samples):
+            captions, rows, to_fill = samples.T
+            logits = network.logits(take(outputs * take(draws.outputs, videos[step]), rows))
             if strategy == "argmax":
                 words = logits.argmax(1)
             else:
                 below = logits.softmax(1, dtype=draws.quantiles.dtype).cumsum(1)
-                quantiles = draws.quantiles[step].index_select(0, chosen)[:, None]
+                quantiles = draws.quantiles[step].index_select(0, captions)[:, None]
                 words = torch.searchsorted(below, quantiles * below[:, -1:])[:, 0]
                 words.clamp_max_(below.shape[1] - 1)  # NaN, once diverged, sorts past the end
-            steps[step + 1].index_copy_(0, chosen, words)
+            inputs.index_copy_(0, to_fill, words)
     return inputs
 
 
@@ -101,16 +100,17 @@ class _CrossEntropy(torch.autograd.Function):
     """The output layer and its weighted loss in one (rows, vocabulary) buffer, not autograd's 4."""
 
     @staticmethod
-    def forward(
-        ctx: Any, vectors: Tensor, table: Tensor, bias: Tensor, targets: Tensor, shares: Tensor
-    ) -> Tensor:
+    def forward(ctx: Any, vectors: Tensor, table: Tensor, bias: Tensor, batch: Batch) -> Tensor:
         fast = matmul_type(table)
-        vectors, table, targets = vectors.to(fast), table.to(fast), targets[:, None]
+        vectors, table = vectors.to(fast), table.to(fast)
         chances = torch.addmm(bias.to(fast), vectors, table.T).to(bias.dtype)
         torch.softmax(chances, 1, out=chances)
-        right = chances.gather(1, targets)
-        ctx.save_for_backward(vectors, table, chances.scatter_(1, targets, right - 1), shares)
-        return -(right[:, 0].clamp_min(torch.finfo(right.dtype).tiny).log() * shares).sum()
+        targets = batch.target_row * len(table) + batch.target_word
+        right = chances.view(-1).index_select(0, targets)
+        wanted = batch.target_weight / batch.weight.index_select(0, batch.target_row)
+        chances.view(-1).index_copy_(0, targets, right - wanted)
+        ctx.save_for_backward(vectors, table, chances, batch.weight)
+        return -(right.clamp_min(torch.finfo(right.dtype).tiny).log() * batch.target_weight).sum()
 
     @staticmethod
     def backward(ctx: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
@@ -121,4 +121,4 @@ class _CrossEntropy(torch.autograd.Function):
         d_table = None
         if ctx.needs_input_grad[1]:
             d_table = errors.T @ (vectors * shares).to(table.dtype)
-        return (errors @ table) * shares, d_table, d_bias, None, None
+        return (errors @ table) * shares, d_table, d_bias, None

@@ -13,10 +13,10 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from captioning.errors import UserError, count, name_some
-from captioning.networks.batches import FrameTable
 from captioning.networks.building import build_network
 from captioning.networks.hardware import Hardware
 from captioning.networks.network import Network
+from captioning.networks.packing import FrameTable
 from captioning.networks.search import search
 from captioning.networks.settings import MAX_BEAM, Settings
 from captioning.networks.vocabulary import Vocabulary

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from captioning.networks.batches import Batch, Clips
+from captioning.networks.batches import Batch
+from captioning.networks.packing import Clips
 from captioning.networks.settings import Settings
 
 # Whatever a network carries from word to word. Each tensor has a row for each sequence.
@@ -26,11 +27,15 @@ class Network(nn.Module, ABC):
 
     centre: Tensor
     spread: Tensor
+    condenser: Tensor | None
 
     def __init__(self, settings: Settings, feature_size: int, words: int) -> None:
         super().__init__()
         self.register_buffer("centre", torch.zeros(feature_size))
         self.register_buffer("spread", torch.ones(feature_size))
+        size = settings.condensed_size
+        self.register_buffer("condenser", torch.zeros(feature_size, size) if size else None)
+        self.frame_size = size or feature_size
         self.hidden_size = settings.hidden_size
         self.word_vectors = nn.Parameter(torch.randn(words, settings.word_size) * 0.2)
         self.word_bias = nn.Parameter(torch.zeros(words))
@@ -42,6 +47,13 @@ class Network(nn.Module, ABC):
 
     def standardised(self, frames: Tensor) -> Tensor:
         return (frames.to(self.centre) - self.centre) / self.spread
+
+    def condensed(self, frames: Tensor) -> Tensor:
+        frames = self.standardised(frames)
+        return frames if self.condenser is None else frames @ self.condenser
+
+    def outputs(self, states: Tensor) -> Tensor:
+        return states[:, : self.hidden_size]
 
     def logits(self, outputs: Tensor) -> Tensor:
         return nn.functional.linear(*self.read_out(outputs), self.word_bias)
@@ -60,7 +72,7 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def unroll(self, words: Tensor, state: State, mask: Tensor, batch: Batch) -> Tensor:
-        """What `step` would output for all the packed words. The state has a row a video."""
+        """What `step` would output at every row, from a word an input and a state a video."""
 
     @abstractmethod
     def read_out(self, outputs: Tensor) -> tuple[Tensor, Tensor]:

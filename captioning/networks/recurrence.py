@@ -1,16 +1,18 @@
-"""The LSTM recurrence over packed sequences, for both networks.
+"""The LSTM recurrence over packed rows, for both networks.
 
 The caller works out whatever does not depend on the previous output, for all steps at once. That
 leaves h W in the loop, or SCN's ((h W) * scale) mix. The backward pass is written out because
 autograd would form each weight's whole gradient at every step; here it is one product at the end.
 
-Gates lie in the order output, input, forget, candidate.
+Gates lie in the order output, input, forget, candidate. A state is an output, then a cell.
 """
 
 from typing import Any
 
 import torch
 from torch import Tensor
+
+from captioning.networks.packing import Steps, sum_into
 
 
 def matmul_type(like: Tensor) -> torch.dtype:
@@ -29,44 +31,31 @@ def mix_gates(factors: Tensor, mix: Tensor) -> Tensor:
     return torch.bmm(by_gate(factors), mix).transpose(0, 1).flatten(1)
 
 
-def lstm_step(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    """The next output and cell, from the gates before their activations."""
+def lstm_step(gates: Tensor, state: Tensor) -> Tensor:
+    """The next state, from the gates before their activations."""
     show, write, keep, candidate = gates.chunk(4, 1)
-    cell = keep.sigmoid() * cell + write.sigmoid() * candidate.tanh()
-    return show.sigmoid() * cell.tanh(), cell
+    cell = keep.sigmoid() * state.chunk(2, 1)[1] + write.sigmoid() * candidate.tanh()
+    return torch.cat([show.sigmoid() * cell.tanh(), cell], 1)
 
 
 def run_lstm(
     inputs: Tensor,
-    sizes: list[int],
+    steps: Steps,
     weight: Tensor,
-    state: tuple[Tensor, Tensor] | None = None,
+    first: Tensor | None = None,
     scale: Tensor | None = None,
     mix: Tensor | None = None,
-) -> tuple[Tensor, Tensor]:
-    """Every row's output and cell, each (rows, H).
+) -> Tensor:
+    """Every row's state, (rows, 2H).
 
     `inputs` (rows, 4H) is the rest of the gates' sums. `weight` is (H, 4H), or (H, 4F) with
-    `scale` (sequences, 4F) and `mix` (4, F, H). The state starts at zero unless it is given.
-    Rows past those in `sizes` are filler, and give zeros.
+    `scale` (rows, 4F) and `mix` (4, F, H). The first states are zero unless they are given.
+    Rows past those of `steps` are filler, and give zeros.
     """
-    if state is None:
-        zeros = weight.new_zeros(sizes[0], len(weight))
-        state = zeros, zeros
-    outputs, cells = _Recurrence.apply(inputs, *state, weight, scale, mix, sizes)  # type: ignore[no-untyped-call]
-    return outputs, cells
-
-
-def _by_step(rows: Tensor, sizes: list[int]) -> tuple[Tensor, ...]:
-    """A view of each step's rows, and a last one of the filler."""
-    return rows.split_with_sizes([*sizes, len(rows) - sum(sizes)])
-
-
-def _before_and_after(states: Tensor, sizes: list[int]) -> tuple[list[Tensor], list[Tensor]]:
-    """Views of the states that each step reads and writes. The first states are the first rows."""
-    parts = _by_step(states, [sizes[0], *sizes])
-    before = [part[:size] for part, size in zip(parts, sizes, strict=False)]
-    return [*before, parts[-1]], list(parts[1:])
+    if first is None:
+        first = weight.new_zeros(steps.sizes[0], 2 * len(weight))
+    states: Tensor = _Recurrence.apply(inputs, first, weight, scale, mix, steps)  # type: ignore[no-untyped-call]
+    return states
 
 
 def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
@@ -83,87 +72,90 @@ class _Recurrence(torch.autograd.Function):
     def forward(
         ctx: Any,
         inputs: Tensor,
-        first_output: Tensor,
-        first_cell: Tensor,
+        first: Tensor,
         weight: Tensor,
         scale: Tensor | None,
         mix: Tensor | None,
-        sizes: list[int],
-    ) -> tuple[Tensor, Tensor]:
-        fast, first, size = matmul_type(weight), sizes[0], len(weight)
+        steps: Steps,
+    ) -> Tensor:
+        fast, size, rows = matmul_type(weight), len(weight), len(inputs)
         gates = inputs.to(weight.dtype, copy=True)
-        outputs, cells = (weight.new_empty(first + len(inputs), size) for _ in range(2))
-        outputs[:first], cells[:first] = first_output, first_cell
-        squashed = weight.new_empty(len(inputs), size)
+        before, after, squashed = (weight.new_empty(rows, n * size) for n in (2, 2, 1))
         weight = weight.to(fast)
-        factors = weight.new_empty(len(inputs), 0 if mix is None else weight.shape[1])
+        factors, scaled = weight.new_empty(2, rows, 0 if mix is None else weight.shape[1])
         if scale is not None and mix is not None:
             scale, mix = scale.to(fast), mix.to(fast)
+            scales = steps.split(scale)
 
-        old_output, new_output = _before_and_after(outputs, sizes)
-        old_cell, new_cell = _before_and_after(cells, sizes)
-        sums, sigmoids, show, write, keep, candidate, tanh_cell, factor = (
-            _by_step(each, sizes)
-            for each in (gates, gates[:, : 3 * size], *gates.chunk(4, 1), squashed, factors)
+        parents, old, new, tanh_cell, factor, product = map(
+            steps.split, (steps.parents, before, after, squashed, factors, scaled)
         )
-        for filler in (new_output[-1], new_cell[-1], tanh_cell[-1], factor[-1]):
-            filler.zero_()
-        for t, running in enumerate(sizes):
-            if scale is None or mix is None:
+        old_output, old_cell, new_output, new_cell = map(
+            steps.split, (*before.chunk(2, 1), *after.chunk(2, 1))
+        )
+        sums, sigmoids, show, write, keep, candidate = map(
+            steps.split, (gates, gates[:, : 3 * size], *gates.chunk(4, 1))
+        )
+        for each in (old, new, tanh_cell, factor, product):
+            each[-1].zero_()
+        for t in range(len(steps.sizes)):
+            torch.index_select(new[t - 1] if t else first, 0, parents[t], out=old[t])
+            if mix is None:
                 _add_product(sums[t], old_output[t], weight)
             else:
-                scaled = torch.mm(old_output[t].to(fast), weight, out=factor[t]) * scale[:running]
-                by_gate(sums[t]).add_(torch.bmm(by_gate(scaled), mix))
+                torch.mm(old_output[t].to(fast), weight, out=factor[t])
+                torch.mul(factor[t], scales[t], out=product[t])
+                by_gate(sums[t]).add_(torch.bmm(by_gate(product[t]), mix))
             sigmoids[t].sigmoid_()
             cell = torch.mul(keep[t], old_cell[t], out=new_cell[t])
             cell.addcmul_(write[t], candidate[t].tanh_())
             torch.mul(show[t], torch.tanh(cell, out=tanh_cell[t]), out=new_output[t])
 
-        ctx.sizes = sizes
-        ctx.save_for_backward(gates, outputs, cells, squashed, weight, scale, mix, factors)
-        return outputs[first:], cells[first:]
+        ctx.steps, ctx.firsts = steps, len(first)
+        ctx.save_for_backward(gates, before, squashed, weight, scale, mix, factors, scaled)
+        return after
 
     @staticmethod
     def backward(ctx: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
-        gates, outputs, cells, squashed, weight, scale, mix, factors = ctx.saved_tensors
-        sizes, fast, first, size = ctx.sizes, weight.dtype, ctx.sizes[0], len(weight)
-        old_outputs, old_cells = (
-            torch.cat(_before_and_after(s, sizes)[0]) for s in (outputs, cells)
-        )
-        d_outputs, d_cells = (torch.nn.functional.pad(each, (0, 0, first, 0)) for each in given)
-        d_old_output, d_output = _before_and_after(d_outputs, sizes)
-        d_old_cell, d_cell = _before_and_after(d_cells, sizes)
-
-        # The loop turns each gate's slope into its gradient, in place.
+        gates, before, squashed, weight, scale, mix, factors, scaled = ctx.saved_tensors
+        steps, fast, size = ctx.steps, weight.dtype, len(weight)
+        old_outputs, old_cells = before.chunk(2, 1)
+        # In place, the loop turns each gate's slope into its gradient, and the gradient of each
+        # row's state into that of the state that it started from.
         d_gates, cell_slopes = _slopes(gates, old_cells, squashed)
+        d_states = given[0].clone(memory_format=torch.contiguous_format)
+        d_scaled, d_factors = torch.zeros_like(scaled), torch.zeros_like(factors)
+        d_first = d_states.new_zeros(ctx.firsts, 2 * size)
+
         into_cell, keeps = torch.unflatten(d_gates[:, size:], 1, (3, size)), gates.chunk(4, 1)[2]
-        d_sums, d_show, d_into_cell, cell_slope, keep, factor = (
-            _by_step(each, sizes)
-            for each in (d_gates, d_gates[:, :size], into_cell, cell_slopes, keeps, factors)
+        d_sums, d_show, d_into_cell, cell_slope, keep, parents = map(
+            steps.split, (d_gates, d_gates[:, :size], into_cell, cell_slopes, keeps, steps.parents)
         )
+        d_state, d_output, d_cell, d_product, d_factor = map(
+            steps.split, (d_states, *d_states.chunk(2, 1), d_scaled, d_factors)
+        )
+        if mix is not None:
+            scales, unmix = steps.split(scale), mix.mT.contiguous()
         d_sums[-1].zero_()
         back = weight.T.contiguous()
-        if mix is not None:
-            d_scale, scaled, d_factors = gates.new_zeros(scale.shape), [factor[-1]], [factor[-1]]
-        for t in reversed(range(len(sizes))):
+        for t in reversed(range(len(steps.sizes))):
             d_cell[t].addcmul_(d_output[t], cell_slope[t])
             d_show[t].mul_(d_output[t])
             d_into_cell[t].mul_(d_cell[t].unsqueeze(1))
-            d_old_cell[t].addcmul_(d_cell[t], keep[t])
-            d_product = d_sums[t]
+            d_cell[t].mul_(keep[t])
+            errors = d_sums[t].to(fast)
             if mix is not None:
-                d_scaled, own_scale = mix_gates(d_product.to(fast), mix.mT), scale[: sizes[t]]
-                d_scale[: sizes[t]].addcmul_(d_scaled, factor[t])
-                d_product = d_scaled.mul_(own_scale)
-                d_factors.append(d_product)
-                scaled.append(factor[t] * own_scale)
-            _add_product(d_old_output[t], d_product, back)
+                by_gate(d_product[t]).copy_(torch.bmm(by_gate(errors), unmix))
+                errors = torch.mul(d_product[t], scales[t], out=d_factor[t])
+            d_output[t].copy_(errors @ back)
+            d_parents = d_state[t - 1] if t else d_first
+            d_parents += sum_into(d_state[t], parents[t], len(d_parents))
 
-        d_start = d_gates, d_outputs[:first], d_cells[:first]
+        old_outputs, errors = old_outputs.to(fast), d_gates.to(fast)
         if mix is None:
-            return *d_start, old_outputs.to(fast).T @ d_gates.to(fast), None, None, None
-        d_mix = torch.bmm(by_gate(torch.cat(scaled[::-1])).mT, by_gate(d_gates.to(fast)))
-        return *d_start, old_outputs.to(fast).T @ torch.cat(d_factors[::-1]), d_scale, d_mix, None
+            return d_gates, d_first, old_outputs.T @ errors, None, None, None
+        d_mix = torch.bmm(by_gate(scaled).contiguous().mT, by_gate(errors))
+        return d_gates, d_first, old_outputs.T @ d_factors, d_scaled.mul_(factors), d_mix, None
 
 
 def _slopes(gates: Tensor, old_cells: Tensor, squashed: Tensor) -> tuple[Tensor, Tensor]:

@@ -11,8 +11,9 @@ out once for each video and carried in the state.
 import torch
 from torch import Tensor, nn
 
-from captioning.networks.batches import Batch, Clips, take
+from captioning.networks.batches import Batch
 from captioning.networks.network import Network, State, gate_bias, matrix
+from captioning.networks.packing import Clips, take
 from captioning.networks.recurrence import lstm_step, mix_gates, run_lstm
 from captioning.networks.settings import Settings
 from captioning.networks.tagger import Tagger
@@ -35,11 +36,11 @@ class SemanticTerm(nn.Module):
 class SCN(Network):
     def __init__(self, settings: Settings, feature_size: int, words: int) -> None:
         super().__init__(settings, feature_size, words)
-        self.tagger = Tagger(feature_size, settings.tagger_size, settings.tags)
+        self.tagger = Tagger(self.frame_size, settings.tagger_size, settings.tags)
         self.tagger.requires_grad_(False)
-        self.first_input = matrix(feature_size, settings.word_size)
+        self.first_input = matrix(self.frame_size, settings.word_size)
         self.word_term = SemanticTerm(settings.word_size, settings)
-        self.video_term = SemanticTerm(feature_size, settings)
+        self.video_term = SemanticTerm(self.frame_size, settings)
         self.hidden_term = SemanticTerm(settings.hidden_size, settings)
         self.bias = gate_bias(settings.hidden_size, forget=0.0)
         self.to_word_space = matrix(settings.hidden_size, settings.word_size)
@@ -51,7 +52,7 @@ class SCN(Network):
             term.b.add_(1 / tags_per_video)
 
     def pooled(self, frames: Tensor) -> Tensor:
-        return self.standardised(frames).mean(0, keepdim=True)
+        return self.condensed(frames).mean(0, keepdim=True)
 
     def prepare(self, frames: Tensor) -> Tensor:
         video = self.pooled(frames)
@@ -59,11 +60,9 @@ class SCN(Network):
 
     def encode(self, frames: Tensor, clips: Clips) -> State:
         # With one step for each video, the packed rows are already in the videos' order.
-        video, tags = frames.tensor_split([len(self.centre)], 1)
-        zeros = self.bias.new_zeros(len(video), self.hidden_size)
+        video, tags = frames.tensor_split([self.frame_size], 1)
         return (
-            zeros,
-            zeros,
+            self.bias.new_zeros(len(video), 2 * self.hidden_size),
             tags @ self.hidden_term.b,
             video @ self.first_input,
             tags @ self.word_term.b,
@@ -71,16 +70,17 @@ class SCN(Network):
         )
 
     def step(self, words: Tensor, state: State, mask: Tensor | float = 1) -> tuple[Tensor, State]:
-        output, cell, hidden_factors, *fixed = state
-        gates = self._from_inputs(words, mask, *fixed) + self.hidden_term(output, hidden_factors)
-        output, cell = lstm_step(gates, cell)
-        return output, (output, cell, hidden_factors, *fixed)
+        lstm, hidden_factors, *fixed = state
+        gates = self._from_inputs(words, mask, *fixed)
+        lstm = lstm_step(gates + self.hidden_term(self.outputs(lstm), hidden_factors), lstm)
+        return self.outputs(lstm), (lstm, hidden_factors, *fixed)
 
     def unroll(self, words: Tensor, state: State, mask: Tensor, batch: Batch) -> Tensor:
-        _, _, hidden_factors, *fixed = state
-        gates = self._from_inputs(words, mask, *(take(part, batch.video) for part in fixed))
-        scale, term = take(hidden_factors, batch.caption_video), self.hidden_term
-        return run_lstm(gates, batch.sizes, term.a, scale=scale, mix=term.c)[0]
+        first, hidden_factors, *fixed = state
+        gates = self._from_inputs(words, mask, *(take(part, batch.input_video) for part in fixed))
+        scale, term = take(hidden_factors, batch.video), self.hidden_term
+        states = run_lstm(take(gates, batch.input), batch.steps, term.a, first, scale, term.c)
+        return self.outputs(states)
 
     def read_out(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         return outputs @ self.to_word_space, self.word_vectors

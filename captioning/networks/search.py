@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from captioning.networks.batches import Clips, take
 from captioning.networks.network import Network
+from captioning.networks.packing import Clips, take
 from captioning.networks.vocabulary import END, START, UNKNOWN
 
 

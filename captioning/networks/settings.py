@@ -12,6 +12,8 @@ PRESETS = ("laptop", "paper")
 SAMPLING = ("teacher", "argmax", "multinomial")
 DEFAULT_SEED = 1
 MAX_BEAM = 64
+# A stored captioner may lack these. So they are 0, for off, unless a preset turns them on.
+OFF_IF_ABSENT = ("condensed_size", "averaging")
 
 
 def _number(default: float, least: float, most: float = math.inf) -> Any:
@@ -38,29 +40,31 @@ class Settings:
     tagger_epochs: int = _number(30, 1)
 
     # For these two, 0 means no limit, and a limit that suits the references.
-    vocabulary_size: int = _number(2500, 0)
+    vocabulary_size: int = _number(3000, 0)
     max_words: int = _number(0, 0)
     min_count: int = _number(1, 1)
     standardise: bool = True
+    condensed_size: int = _number(0, 0)
 
     # Training lasts for whichever is longer, so that a small dataset gets enough steps.
     epochs: int = _number(4, 0)
     steps: int = _number(300, 0)
-    batch_size: int = _number(64, 1)
+    batch_size: int = _number(128, 1)
     references_together: int = _number(4, 1)
     consensus: float = _number(1.0, 0, 4)
     optimiser: str = _choice("adam", "sgd")
-    learning_rate: float = _number(3e-3, 1e-9)
+    learning_rate: float = _number(4e-3, 1e-9)
     schedule: str = _choice("linear", "staircase", "constant")
-    weight_decay: float = _number(0.05, 0)
+    weight_decay: float = _number(0.3, 0)
     clip: float = _number(0.0, 0)
+    averaging: float = _number(0.0, 0, 1)
 
-    feature_dropout: float = _number(0.5, 0, 0.95)
+    feature_dropout: float = _number(0.1, 0, 0.95)
     word_dropout: float = _number(0.0, 0, 0.95)
     output_dropout: float = _number(0.2, 0, 0.95)
     sampling: str = _choice(*SAMPLING)
     sampling_limit: float = _number(0.4, 0, 1)
-    beta: float = _number(0.0, 0, 2)
+    beta: float = _number(0.7, 0, 2)
     meteor: bool = True
     bf16: bool = True
 
@@ -87,8 +91,14 @@ _PUBLISHED = {
     "weight_decay": 0.0,
 }
 _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
-    ("s2vt", "laptop"): {},
-    ("scn", "laptop"): {"beta": 0.7, "epochs": 5},
+    ("s2vt", "laptop"): {"condensed_size": 64},
+    ("scn", "laptop"): {
+        "condensed_size": 64,
+        "averaging": 0.15,
+        "epochs": 5,
+        "sampling": "multinomial",
+        "sampling_limit": 0.25,
+    },
     ("s2vt", "paper"): {
         **_PUBLISHED,
         "hidden_size": 1000,
@@ -103,6 +113,7 @@ _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
         "feature_dropout": 0.0,
         "word_dropout": 0.0,
         "output_dropout": 0.0,
+        "beta": 0.0,
     },
     ("scn", "paper"): {
         **_PUBLISHED,
@@ -114,13 +125,13 @@ _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
         "min_count": 2,
         "epochs": 50,
         "steps": 0,
+        "batch_size": 64,
         "learning_rate": 4e-4,
         "schedule": "staircase",
         "feature_dropout": 0.5,
         "word_dropout": 0.5,
         "output_dropout": 0.5,
         "sampling": "multinomial",
-        "beta": 0.7,
     },
 }
 OPTIONS = tuple(item.name for item in fields(Settings) if item.name not in ("model", "preset"))

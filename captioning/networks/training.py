@@ -20,6 +20,7 @@ from captioning.errors import UserError, count
 from captioning.metrics.evaluator import Evaluator
 from captioning.metrics.scores import OVERALL_OF
 from captioning.networks.batches import Corpus
+from captioning.networks.condensing import fit_condenser, why_not_condensed, word_shares
 from captioning.networks.consensus import consensus_weights
 from captioning.networks.examples import Examples, untrained_model
 from captioning.networks.hardware import Hardware
@@ -28,7 +29,7 @@ from captioning.networks.loss import mean_loss
 from captioning.networks.model import Model
 from captioning.networks.scn import SCN
 from captioning.networks.selection import best_epoch, contenders, shared_metrics, with_overall
-from captioning.networks.settings import Settings
+from captioning.networks.settings import OFF_IF_ABSENT, Settings, choose_settings
 from captioning.networks.tagger import mean_average_precision, true_tags
 from captioning.progress import Progress, silent
 
@@ -47,7 +48,8 @@ class Training:
         self.train, self.validate = train, validate
         self.hardware = hardware or Hardware.best(settings.bf16)
         self.model = untrained_model(settings, train, word_vectors)
-        self.settings = settings = self.model.settings
+        asked, settings = settings, self.model.settings
+        self.settings = settings
         self.network = self.model.network.to(self.hardware.device)
         # CIDEr, a part of Overall, is undefined for one video.
         self.validates = len(validate.videos) > 1
@@ -55,7 +57,8 @@ class Training:
             self.model.prepare(validate.features, validate.videos)
 
         self.model.record["data"] = {"train": train.summary(), "validate": validate.summary()}
-        recipe = json.dumps([asdict(settings), self.model.record], sort_keys=True)
+        chosen = {k: v for k, v in asdict(settings).items() if v or k not in OFF_IF_ABSENT}
+        recipe = json.dumps([chosen, self.model.record], sort_keys=True)
         self.fingerprint = hashlib.sha256(recipe.encode()).hexdigest()
 
         self.epoch_steps = math.ceil(sum(map(len, train.sentences)) / settings.batch_size)
@@ -66,12 +69,14 @@ class Training:
         self.step = 0
         self.curves: list[dict[str, Any]] = []
         self.tagger_map: float | None = None
-        self.notes = self._first_notes()
+        self.notes = self._first_notes(asked)
         self._epoch_loss = torch.zeros((), device=self.hardware.device)
         self._contenders: dict[int, dict[str, Tensor]] = {}
 
     def run(self, progress: Progress = silent, pause: Callable[[], None] = lambda: None) -> Model:
         """Train to the end. `pause` is called after each step, when it is safe to `save`."""
+        if self.settings.condensed_size and not self.step:
+            self._fit_condenser(progress)
         if isinstance(self.network, SCN) and not self.step:
             self._fit_tagger(self.network, progress)
         corpus = self.train.corpus(self.model)
@@ -95,7 +100,8 @@ class Training:
                     self._epoch_loss += self.learner.learn(batch, self.step)
                     self.step += 1
                     if self.step == last:
-                        self._end_epoch(epoch, held_out, judge)
+                        with self.learner.average.in_use():
+                            self._end_epoch(epoch, held_out, judge)
                     pause()
                     progress(stage, self.step, self.steps)
         return self._best_model()
@@ -105,6 +111,7 @@ class Training:
         groups = {
             "network": self.network.state_dict(),
             "optimiser": self.learner.moments(),
+            "average": self.learner.average.means,
             "run": {"loss": self._epoch_loss},
             **{str(epoch): weights for epoch, weights in self._contenders.items()},
         }
@@ -122,11 +129,18 @@ class Training:
         self.step, self.curves, self.tagger_map, self.notes = state
         self.network.load_state_dict(groups.pop("network"))
         self.learner.restore(groups.pop("optimiser", {}))
+        self.learner.average.restore(groups.pop("average", {}))
         self._epoch_loss.copy_(groups.pop("run")["loss"])
         self._contenders = {int(epoch): weights for epoch, weights in groups.items()}
 
-    def _first_notes(self) -> list[str]:
+    def _first_notes(self, asked: Settings) -> list[str]:
         notes = []
+        usual = choose_settings(asked.model, asked.preset)
+        # A preset's size is for where it helps. Only a size of the user's own needs an excuse.
+        if asked.condensed_size not in (0, usual.condensed_size) and (
+            cause := why_not_condensed(asked, self.train.sentences, len(self.network.centre))
+        ):
+            notes.append(f"The features are not condensed: {cause}.")
         if not self.validates:
             notes.append(
                 f"The validate split has {count(len(self.validate.videos), 'video')} with "
@@ -147,6 +161,13 @@ class Training:
         cider = self.curves[-1].get("CIDEr") if self.curves else None
         so_far = "" if cider is None else f" (validation CIDEr {100 * cider:.1f})"
         return f"Training, epoch {epoch} of {self.epochs}{so_far}"
+
+    def _fit_condenser(self, progress: Progress) -> None:
+        progress("Condensing the features", 0, 1)
+        videos = torch.stack([self.network.standardised(f).mean(0) for f in self.train.frames()])
+        shares, size = word_shares(self.train.sentences), self.settings.condensed_size
+        self.network.condenser = fit_condenser(videos.cpu(), shares, size).to(videos.device)
+        progress("Condensing the features", 1, 1)
 
     def _fit_tagger(self, network: SCN, progress: Progress) -> None:
         def pooled(examples: Examples) -> Tensor:

@@ -31,7 +31,14 @@ from dacap.demo.clips import DrawnClip, draw_clips, truthfulness
 NAME = "demo"
 SEED = 1
 CLIPS = 200
-NETWORK = {"hidden_size": 96, "word_size": 48, "factor_size": 48, "steps": 250, "meteor": False}
+NETWORK = {
+    "hidden_size": 96,
+    "word_size": 48,
+    "factor_size": 48,
+    "batch_size": 64,
+    "steps": 250,
+    "meteor": False,
+}
 # Short HITs, so that a visitor can finish one.
 HIT_SIZE = 42
 ASSESSORS_PER_HIT = 4

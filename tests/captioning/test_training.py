@@ -108,13 +108,13 @@ def test_an_unfinished_captioner_says_how_to_finish_it(half_trained, tmp_path):
 
 
 def test_other_settings_or_data_never_resume_or_overwrite_a_run(dataset, half_trained):
-    with pytest.raises(UserError, match="already partly trained"):
+    with pytest.raises(UserError, match=r"already partly trained, with other settings \(seed=1\)"):
         train(dataset, seed=2)
     first = train(dataset)
     assert train(dataset, progress=killed_at(21)) == first
 
     Reference.objects.filter(video__split="train").first().delete()
-    with pytest.raises(UserError, match=r"already trained.*--replace"):
+    with pytest.raises(UserError, match=r"already trained, with other data.*--replace"):
         train(dataset)
     assert train(dataset, replace=True).fingerprint != first.fingerprint
     assert len(list(stored_names("captioners"))) == len(FILES)

@@ -31,29 +31,24 @@ class Padded:
 
 def pad(batch, draws, steps=None):
     """The same captions, videos and random draws as a packed batch."""
-    steps, captions = steps or len(batch.sizes), batch.sizes[0]
-    device = batch.targets.device
+    lessons, device = batch.lessons, batch.input.device
+    steps = steps or len(batch.steps.sizes)
 
     def by_step(rows, fill):
-        columns = nn.utils.rnn.pad_sequence(rows, padding_value=fill)
-        return functional.pad(columns, (0, steps - len(rows)), value=fill)
+        return torch.tensor([[*row, *[fill] * steps][:steps] for row in rows], device=device)
 
     rows = batch.clips.frames() * draws.features[batch.clips.video]
-    videos = [rows[batch.clips.video == video] for video in batch.caption_video.tolist()]
-    sampled = None
-    if batch.sampled:
-        sampled = torch.zeros(captions, steps, dtype=torch.bool, device=device)
-        for step, chosen in enumerate(batch.sampled):
-            sampled[chosen, step] = True
+    owners = [lesson.video for lesson in lessons]
+    videos = [rows[batch.clips.video == video] for video in owners]
     return Padded(
         frames=nn.utils.rnn.pad_sequence(videos, batch_first=True),
         frame_counts=torch.tensor([len(frames) for frames in videos], device=device),
-        targets=by_step(batch.targets[: sum(batch.sizes)].split(batch.sizes), END),
-        lengths=batch.lengths[:captions],
-        sampled=sampled,
-        word_mask=draws.words,
-        output_mask=draws.outputs,
-        quantiles=by_step(list(draws.quantiles), 0.0),
+        targets=by_step([lesson.words for lesson in lessons], END),
+        lengths=torch.tensor([len(lesson.words) for lesson in lessons], device=device),
+        sampled=by_step([lesson.sampled for lesson in lessons], False) if batch.samples else None,
+        word_mask=draws.words[owners],
+        output_mask=draws.outputs[owners],
+        quantiles=functional.pad(draws.quantiles.T, (0, steps - len(draws.quantiles))),
     )
 
 
@@ -138,7 +133,7 @@ class PlainSCN(Plain):
 
     def __init__(self, network):
         super().__init__(network)
-        self.feature_size = len(network.centre)
+        self.feature_size = network.frame_size
 
     def parts(self, name, weight):
         if "_term" not in name and name != "bias":

@@ -65,7 +65,7 @@ def test_bf16_is_close_to_fp32(model, chance):
     # One word far ahead, so that rounding cannot change what is sampled.
     network.word_bias.data[5] = 3
     batch, draws = whole_batch(corpus, settings, sampling=chance)
-    assert bool(batch.sampled) == bool(chance)
+    assert bool(batch.samples) == bool(chance)
 
     exact, expected = loss_and_gradients(network, batch, draws, settings)
     loss, gradients = loss_and_gradients(

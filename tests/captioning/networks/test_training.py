@@ -98,7 +98,7 @@ def test_without_a_validate_split_the_last_epoch_is_kept():
 
 def test_a_small_dataset_gets_more_epochs_by_default():
     run = training(**SMALL)
-    assert (run.epoch_steps, run.steps, run.epochs) == (2, 300, 150)
+    assert (run.epoch_steps, run.steps, run.epochs) == (1, 300, 300)
 
 
 @both_models

@@ -5,10 +5,11 @@ from itertools import product
 import numpy as np
 import torch
 
-from captioning.networks.batches import Corpus, FrameTable
+from captioning.networks.batches import Corpus
 from captioning.networks.building import build_network
 from captioning.networks.examples import Examples
 from captioning.networks.hardware import Hardware
+from captioning.networks.packing import FrameTable
 from captioning.networks.settings import choose_settings
 from captioning.networks.vocabulary import END, UNKNOWN
 
@@ -23,9 +24,12 @@ ACTIONS = ("runs", "sleeps", "eats")
 
 
 def random_case(model, seed=0, dtype=torch.float64, words=WORDS, **options):
-    """A random network, and videos that differ in frames, captions and caption lengths."""
+    """A random network, and videos that differ in frames, captions and caption lengths.
+
+    Some captions repeat another, begin as it does, or are its cut-off beginning.
+    """
     sizes = {"hidden_size": 8, "word_size": 6, "factor_size": 5, "tags": 7, "tagger_size": 4}
-    settings = choose_settings(model, options={"seed": seed, **sizes, **options})
+    settings = choose_settings(model, options={"seed": seed, "condensed_size": 0} | sizes | options)
     network = build_network(settings, 9, words).to(dtype)
     rng = np.random.default_rng(seed)
     videos = [torch.from_numpy(rng.normal(size=(rng.integers(1, 6), 9))) for _ in range(5)]
@@ -36,8 +40,10 @@ def random_case(model, seed=0, dtype=torch.float64, words=WORDS, **options):
         ]
         for _ in videos
     ]
-    corpus = Corpus(FrameTable([network.prepare(frames) for frames in videos]), captions)
-    return settings, network, corpus
+    for own in captions:
+        own += [own[0], [*own[0][:2], *own[-1]], own[0][:-1]][: rng.integers(4)]
+    table = FrameTable([network.prepare(frames) for frames in videos])
+    return settings, network, Corpus(table, captions, settings.beta)
 
 
 def scenes(copies=3, seed=0):
