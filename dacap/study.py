@@ -7,7 +7,7 @@ from typing import Any
 
 from assessment.campaigns import create_campaign
 from assessment.method.design import Method
-from assessment.models import Campaign
+from assessment.models import Campaign, State
 from captioning.datasets import PLAYABLE, captions_of, checked_name, references_of, videos_in
 from captioning.errors import UserError, count, name_some
 from captioning.features import choose_features
@@ -127,6 +127,8 @@ def run_study(
             title, tested, split, captions, method=method, seed=seed, videos=videos
         )
         notes += campaign.notes
+        if campaign.state != State.OPEN:
+            notes.append(f"The campaign is {campaign.state}, so its link offers no HITs.")
     except UserError as error:
         notes.append(f"No campaign: {error}")
     notes = list(dict.fromkeys(notes))

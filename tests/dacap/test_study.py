@@ -67,6 +67,8 @@ def test_the_command_trains_scores_and_builds_the_campaign(dataset, dacap):
     assert "95% intervals" in text
     assert "Campaign d-s2vt. Link for assessors" in text
     assert Campaign.objects.count() == 1
+    Campaign.objects.update(state="archived")
+    assert "The campaign is archived, so its link offers no HITs." in study(dataset).notes
 
 
 def test_a_stopped_study_resumes_and_can_caption_another_dataset(dataset, with_features):
