@@ -12,6 +12,10 @@ hypothesis_settings.load_profile("seeded")
 pytest_plugins = ["tests.fixtures", "tests.assessment.crowds.prolific.stand_in", "tests.services"]
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 @pytest.fixture(autouse=True)
 def own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "stored-files"

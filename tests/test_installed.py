@@ -69,6 +69,7 @@ def contents(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
+@pytest.mark.long
 def test_the_demo_runs_and_writes_nothing_into_its_install(installed, tmp_path):
     command, packages = installed
     before = contents(packages)

@@ -29,6 +29,7 @@ KILLS = 20
 on_linux = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
 
 
+@pytest.mark.long
 def test_twenty_kills_under_load_lose_and_double_nothing(instance):
     campaign = make_campaign(videos=200, systems=3, video_bytes=1)
     rng = random.Random(0)
