@@ -1,22 +1,7 @@
 from django.urls import include, path
 
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet
-from dacap.pages import (
-    account,
-    assessors,
-    campaign_settings,
-    campaigns,
-    captioners,
-    datasets,
-    deleting,
-    home,
-    jobs,
-    new_campaign,
-    platforms,
-    recruiting,
-    results,
-    uploads,
-)
+from dacap.pages import account, captioners, datasets, deleting, home, jobs, new_campaign, uploads
 
 _DATASET = [
     path("", datasets.overview, name="dataset"),
@@ -27,22 +12,6 @@ _DATASET = [
     path("captioners/", captioners.workbench, name="workbench"),
     path("campaign/", new_campaign.new_campaign, name="new-campaign"),
     path("campaign/estimate/", new_campaign.estimate, name="estimate"),
-]
-_CAMPAIGN = [
-    path("", campaigns.progress, name="campaign"),
-    path("recruit/", recruiting.recruit, name="recruit"),
-    path("recruit/invitations.csv", recruiting.invitations, name="invitations"),
-    path("recruit/prolific/", platforms.prolific, name="prolific"),
-    path("recruit/mturk/", platforms.mturk, name="mturk"),
-    path("assessors/", assessors.assessor_list, name="assessors"),
-    path("assessors/<int:assessor>/", assessors.assessor, name="assessor"),
-    path("assessors/<int:assessor>/erase/", deleting.erase_assessor, name="erase-assessor"),
-    path("results/", results.results, name="results"),
-    path("results/captions/", results.examples, name="examples"),
-    path("results/figures/<slug:name>.svg", results.figure, name="figure"),
-    path("results/files/<str:name>", results.download, name="download"),
-    path("settings/", campaign_settings.settings, name="campaign-settings"),
-    path("delete/", deleting.delete_campaign, name="delete-campaign"),
 ]
 _DELETABLE = {
     "dataset": Dataset,
@@ -56,7 +25,7 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("account/", account.account, name="account"),
     path("datasets/<int:pk>/", include(_DATASET)),
-    path("campaigns/<int:pk>/", include(_CAMPAIGN)),
+    path("campaigns/<int:pk>/", include("dacap.pages.campaign_urls")),
     path("systems/<int:pk>/captions.json", datasets.system_captions, name="system-captions"),
     path("captioners/<int:pk>/", captioners.captioner, name="captioner"),
     path("captioners/<int:pk>/curves.svg", captioners.curves, name="curves"),

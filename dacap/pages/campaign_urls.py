@@ -1,0 +1,28 @@
+from django.urls import path
+
+from dacap.pages import (
+    assessors,
+    campaign_settings,
+    campaigns,
+    deleting,
+    platforms,
+    recruiting,
+    results,
+)
+
+urlpatterns = [
+    path("", campaigns.progress, name="campaign"),
+    path("recruit/", recruiting.recruit, name="recruit"),
+    path("recruit/invitations.csv", recruiting.invitations, name="invitations"),
+    path("recruit/prolific/", platforms.prolific, name="prolific"),
+    path("recruit/mturk/", platforms.mturk, name="mturk"),
+    path("assessors/", assessors.assessor_list, name="assessors"),
+    path("assessors/<int:assessor>/", assessors.assessor, name="assessor"),
+    path("assessors/<int:assessor>/erase/", deleting.erase_assessor, name="erase-assessor"),
+    path("results/", results.results, name="results"),
+    path("results/captions/", results.examples, name="examples"),
+    path("results/figures/<slug:name>.svg", results.figure, name="figure"),
+    path("results/files/<str:name>", results.download, name="download"),
+    path("settings/", campaign_settings.settings, name="campaign-settings"),
+    path("delete/", deleting.delete_campaign, name="delete-campaign"),
+]
