@@ -4,6 +4,8 @@ import difflib
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
+from typing import cast
 
 from captioning.version import VERSION
 
@@ -53,6 +55,11 @@ def usage() -> str:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows writes to a file or pipe in its code page, which lacks most scripts.
+        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
+    # What torch cannot do on Apple's GPU, it then does on the CPU. It reads this on import.
+    os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
     argv = ["dacap", *sys.argv[1:]]
     name = argv[1] if len(argv) > 1 else "--help"
     if name in ("-h", "--help"):
