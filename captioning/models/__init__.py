@@ -1,5 +1,5 @@
 from captioning.models.captioners import Captioner
-from captioning.models.data import Caption, Dataset, Reference, Split, System, Video
+from captioning.models.data import Caption, Dataset, Reference, Split, System, TrainingRecord, Video
 from captioning.models.features import FeatureSet, VideoFeatures
 from captioning.models.jobs import Job, JobState
 from captioning.models.scores import ImportedScore, StoredScore
@@ -17,6 +17,7 @@ __all__ = [
     "Split",
     "StoredScore",
     "System",
+    "TrainingRecord",
     "TrainingSet",
     "Video",
     "VideoFeatures",

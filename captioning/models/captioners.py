@@ -1,6 +1,6 @@
 from django.db import models
 
-from captioning.models.data import NAME_LENGTH, Dataset
+from captioning.models.data import NAME_LENGTH, Dataset, TrainingRecord
 
 
 class Captioner(models.Model):
@@ -14,6 +14,9 @@ class Captioner(models.Model):
     settings = models.JSONField()
     # A digest of the settings and the data. A checkpoint resumes only under the same one.
     fingerprint = models.CharField(max_length=64)
+    training_record = models.ForeignKey(
+        TrainingRecord, models.PROTECT, null=True, blank=True, related_name="captioners"
+    )
 
     epochs = models.PositiveIntegerField()
     # For each finished epoch: epoch, step, loss and Overall; and with a validate split,

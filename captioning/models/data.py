@@ -55,6 +55,22 @@ class Reference(models.Model):
         return self.text
 
 
+class TrainingRecord(models.Model):
+    """The videos that a captioner learned from. It outlives the captioner, as its captions do."""
+
+    fingerprint = models.CharField(max_length=64, blank=True)
+    dataset = models.ForeignKey(
+        Dataset, models.SET_NULL, null=True, blank=True, related_name="training_records"
+    )
+    # Those that it was trained on, and those that chose its epoch: for each id, the file's
+    # digest, the address or "". Null where it is not known.
+    trained = models.JSONField(null=True, blank=True)
+    selected = models.JSONField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.fingerprint
+
+
 class System(models.Model):
     """A source of captions for one dataset."""
 
@@ -62,6 +78,10 @@ class System(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     # Where the captions came from: a file's name, or the captioner and its decoding.
     origin = models.TextField(blank=True)
+    # Empty for captions that were imported.
+    training_record = models.ForeignKey(
+        TrainingRecord, models.PROTECT, null=True, blank=True, related_name="systems"
+    )
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

@@ -94,7 +94,7 @@ class CaptionerSerializer(ModelSerializer[Captioner]):
 
     class Meta:
         model = Captioner
-        exclude = ("checkpoint", "folder")
+        exclude = ("checkpoint", "folder", "training_record")
 
 
 class CaptionerViews(Deleting):
