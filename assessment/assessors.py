@@ -3,13 +3,17 @@
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from assessment.models import Assessor, Campaign, PanelId
+from assessment.models import Assessor, Campaign, ErasedAttempt, PanelId
 from captioning.datasets import checked_name
 from captioning.errors import UserError
 
 OPEN_LINK = "open"
 INVITATION = "invitation"
 SIMULATED = "simulated"
+
+
+class Erased(UserError):
+    """Someone who finished a HIT and was erased is back, and could be paid for it again."""
 
 
 def admit(campaign: Campaign, source: str, panel_id: str | None = None) -> Assessor:
@@ -22,6 +26,9 @@ def admit(campaign: Campaign, source: str, panel_id: str | None = None) -> Asses
     known = campaign.assessors.filter(panel_id__source=source, panel_id__value=value)
     if assessor := known.first():
         return assessor
+    # An invitation is the researcher's own doing.
+    if source != INVITATION and finished_before_erasure(campaign, source, value):
+        raise Erased("You took part in this study before, and your data were erased.")
     try:
         with transaction.atomic():
             assessor = campaign.assessors.create(source=source)
@@ -30,6 +37,10 @@ def admit(campaign: Campaign, source: str, panel_id: str | None = None) -> Asses
         # The same person arrived twice at once.
         return known.get()
     return assessor
+
+
+def finished_before_erasure(campaign: Campaign, source: str, panel_id: str) -> bool:
+    return ErasedAttempt.objects.filter(person=campaign.fingerprint(source, panel_id)).exists()
 
 
 def _admit_simulated(campaign: Campaign) -> Assessor:

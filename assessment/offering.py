@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
+from decimal import Decimal
 from enum import StrEnum
 
 from django.utils import timezone
@@ -12,7 +13,7 @@ from assessment.models import Assessor, Assignment, Campaign, Standing, State
 from assessment.models.campaigns import ENDED
 from assessment.reviewing import review_finished_hits
 from assessment.steering import locked
-from assessment.tallies import pending_attempts
+from assessment.tallies import may_take_up_again, pending_attempts
 
 # A claim with no rating yet has cost nobody any work, so it is released sooner.
 UNTOUCHED_MINUTES = 10
@@ -37,19 +38,32 @@ def claim_hit(assessor: Assessor) -> Assignment | Refusal:
     campaign = assessor.campaign
     review_finished_hits(campaign)
     with locked(campaign):
-        unfinished = assessor.assignments.filter(finished_at=None).select_related("hit").first()
-        if unfinished and can_continue(unfinished, campaign):
-            return unfinished
+        current = current_assignment(assessor)
+        if current and not current.finished_at and can_continue(current, campaign):
+            return current
         offer = next_offer(assessor)
         if isinstance(offer, Refusal):
             return offer
         idle = timedelta(minutes=min(UNTOUCHED_MINUTES, campaign.idle_minutes))
-        return assessor.assignments.create(hit_id=offer, expires_at=timezone.now() + idle)
+        return assessor.assignments.create(
+            hit_id=offer,
+            expires_at=timezone.now() + idle,
+            reward=_reward_for(assessor),
+            min_watch=campaign.min_watch,
+        )
+
+
+def _reward_for(assessor: Assessor) -> Decimal | None:
+    """A platform pays what was published there, whatever the campaign's settings say since."""
+    crowd = assessor.campaign.crowds.filter(name=assessor.source, settings__has_key="reward").last()
+    return Decimal(crowd.settings["reward"]) if crowd else assessor.campaign.reward
 
 
 def can_continue(assignment: Assignment, campaign: Campaign) -> bool:
-    """Work that was begun may be finished late, until the campaign ends."""
-    return campaign.state not in ENDED or assignment.expires_at > timezone.now()
+    """Work may be finished late, until the campaign ends or its place has gone to others."""
+    if assignment.expires_at > timezone.now():
+        return True
+    return campaign.state not in ENDED and may_take_up_again(assignment, campaign)
 
 
 def why_not_open(campaign: Campaign) -> Refusal | None:
@@ -91,7 +105,7 @@ def next_offer(assessor: Assessor) -> int | Refusal:
 
 def _may_take_another(assessor: Assessor) -> bool:
     campaign = assessor.campaign
-    done = assessor.assignments.count()
+    done = assessor.assignments.exclude(finished_at=None).count()
     if campaign.hits_per_assessor and done >= campaign.hits_per_assessor:
         return False
     assessor.refresh_from_db(fields=["standing", "overrule"])

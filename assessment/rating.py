@@ -1,22 +1,29 @@
 """Saving ratings. A request may be repeated at any time, and stores its rating once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from django.db import connection, transaction
 from django.utils import timezone
 
 from assessment.commits import commit
-from assessment.models import Assessor, Hit, Item, Rating
+from assessment.locking import locked
+from assessment.models import Assessor, Assignment, Hit, Item, Rating
 from assessment.models.campaigns import ENDED
+from assessment.tallies import may_take_up_again
 from captioning.errors import UserError
 
 # Browsers report playing time coarsely, and end a video a frame or two early.
 WATCH_TOLERANCE_SECONDS = 0.5
 MOST_CHANGES = 10_000
+# A claim this near its end could be given away between the look-up and the write.
+NEARLY_EXPIRED = timedelta(seconds=30)
+
+Reason = Literal["out_of_turn", "ended", "lapsed"]
 
 
 class UnknownItem(UserError):
@@ -25,6 +32,10 @@ class UnknownItem(UserError):
 
 class OutOfTurn(UserError):
     """The rating cannot be taken now: it skips an item, changes an old one, or comes too late."""
+
+    def __init__(self, message: str, reason: Reason = "out_of_turn") -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,7 @@ class Place(NamedTuple):
     assignment: int
     answered: int
     expired: bool
+    nearly_expired: bool
     size: int
     item: int
     seconds: float | None
@@ -56,10 +68,29 @@ class Place(NamedTuple):
     min_watch: float | None
 
 
+class Terms(TypedDict, total=False):
+    """What is known of the terms on which a HIT was done elsewhere."""
+
+    reward: Decimal
+    min_watch: float | None
+
+
+class Saved(NamedTuple):
+    finished: bool
+    # The item already had another score, as from a second device, and that one stands.
+    rated_elsewhere: bool = False
+
+
 def save_rating(token: str, position: int, answer: Answer) -> bool:
+    """As `submit_rating`, but it only says whether the HIT is finished."""
+    return submit_rating(token, position, answer).finished
+
+
+def submit_rating(token: str, position: int, answer: Answer) -> Saved:
     """Store the answer to an item of the assignment with this token, or change the last one.
 
-    Returns whether the HIT is finished. When it returns, the rating is committed.
+    When it returns, the rating is committed. A second score for an item is no error, so that any
+    request can be repeated: the reply says `rated_elsewhere`, and the page must catch up.
     """
     now = timezone.now()
     place = _look_up(token, position, now)
@@ -70,12 +101,31 @@ def save_rating(token: str, position: int, answer: Answer) -> bool:
     rating = _rating(place.assignment, place.item, answer, place.seconds, place.min_watch)
     if position == place.answered + 1:
         if late:
-            raise OutOfTurn("This study has ended.")
+            raise OutOfTurn("This study has ended.", "ended")
         expires_at = now + timedelta(minutes=place.idle_minutes)
-        if commit(partial(_store, rating, position, expires_at, now if last else None)):
-            return last
+        store = partial(_store, rating, position, expires_at, now if last else None)
+        if _store_late(place.assignment, store) if place.nearly_expired else commit(store):
+            return Saved(last)
     _change(rating, position, allowed=not last and not late)
-    return last or place.answered == place.size
+    stored = Rating.objects.filter(assignment=place.assignment, item=place.item)
+    return Saved(last or place.answered == place.size, stored.exclude(score=answer.score).exists())
+
+
+def _store_late(pk: int, store: Callable[[], bool]) -> bool:
+    """Under the lock that HITs are offered under, so that no place goes to two people."""
+    assignments = Assignment.objects.filter(pk=pk).select_related("hit__campaign")
+    campaign = _still_there(assignments.first()).hit.campaign
+    with locked(campaign):
+        idle = _still_there(assignments.first())
+        if idle.expires_at <= timezone.now() and not may_take_up_again(idle, campaign):
+            raise OutOfTurn("This HIT was left idle, and has gone to other people.", "lapsed")
+        return store()
+
+
+def _still_there(assignment: Assignment | None) -> Assignment:
+    if assignment is None:
+        raise UnknownItem("There is no such item.")
+    return assignment
 
 
 # The next two functions use SQL, since the ORM takes ten times longer to write it than it runs.
@@ -84,8 +134,8 @@ def save_rating(token: str, position: int, answer: Answer) -> bool:
 def _look_up(token: str, position: int, now: datetime) -> Place:
     with connection.cursor() as cursor:
         cursor.execute(
-            """SELECT a.id, a.answered, a.expires_at <= %s, hit.size, item.id, clip.seconds,
-                campaign.state, campaign.idle_minutes, campaign.min_watch
+            """SELECT a.id, a.answered, a.expires_at <= %s, a.expires_at <= %s, hit.size, item.id,
+                clip.seconds, campaign.state, campaign.idle_minutes, a.min_watch
             FROM assessment_assignment a
             JOIN assessment_hit hit ON hit.id = a.hit_id
             JOIN assessment_campaign campaign ON campaign.id = hit.campaign_id
@@ -93,7 +143,12 @@ def _look_up(token: str, position: int, now: datetime) -> Place:
             JOIN assessment_clip clip ON clip.id = item.clip_id
             WHERE a.token = %s""",
             # No HIT has a position of 0, and a larger number than this could overflow.
-            [_stored(now), position if 0 < position < 2**15 else 0, token],
+            [
+                _stored(now),
+                _stored(now + NEARLY_EXPIRED),
+                position if 0 < position < 2**15 else 0,
+                token,
+            ],
         )
         if row := cursor.fetchone():
             return Place(*row)
@@ -175,20 +230,36 @@ def _rating(
 
 @transaction.atomic
 def record_hit(
-    assessor: Assessor, hit: Hit, answers: Sequence[Answer], started: datetime, finished: datetime
+    assessor: Assessor,
+    hit: Hit,
+    answers: Sequence[Answer],
+    started: datetime,
+    finished: datetime,
+    terms: Terms | None = None,
 ) -> bool:
-    """Store a whole HIT that was done elsewhere. Returns False if it was stored before."""
+    """Store a whole HIT that was done elsewhere, by default on the campaign's present terms.
+
+    Returns False if it was stored before.
+    """
+    campaign = assessor.campaign
+    terms = terms or {}
     if len(answers) != hit.size:
         raise UserError(f"{hit} has {hit.size} items, but there are {len(answers)} answers.")
     assignment, _ = assessor.assignments.select_for_update().get_or_create(
-        assessor=assessor, hit=hit, defaults={"claimed_at": started, "expires_at": finished}
+        assessor=assessor,
+        hit=hit,
+        defaults={
+            "claimed_at": started,
+            "expires_at": finished,
+            "reward": terms.get("reward", campaign.reward),
+            "min_watch": terms.get("min_watch", campaign.min_watch),
+        },
     )
     if assignment.finished_at:
         return False
     items = Item.objects.filter(hit=hit, position__gt=assignment.answered)
-    min_watch = assessor.campaign.min_watch
     Rating.objects.bulk_create(
-        _rating(assignment.pk, item, answers[position - 1], seconds, min_watch)
+        _rating(assignment.pk, item, answers[position - 1], seconds, assignment.min_watch)
         for item, position, seconds in items.values_list("id", "position", "clip__seconds")
     )
     assignment.answered, assignment.finished_at = hit.size, finished

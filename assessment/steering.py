@@ -1,17 +1,16 @@
 """What a researcher can change in a campaign once it exists."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.utils import timezone
 
-from assessment.models import Assessor, Campaign, Rating, State
-from assessment.models.campaigns import new_token
+from assessment.earnings import earning
+from assessment.locking import locked as locked
+from assessment.locking import outdate_results as outdate_results
+from assessment.models import Assessor, Campaign, ErasedAttempt, Rating, State
 from assessment.site.texts import check_texts
 from assessment.tallies import recount
 from captioning.errors import UserError, count
@@ -27,19 +26,6 @@ SETTINGS = (
     "reward",
     "texts",
 )
-
-
-@contextmanager
-def locked(campaign: Campaign) -> Iterator[None]:
-    """A transaction in which nobody else changes the campaign, which is read afresh."""
-    with transaction.atomic():
-        campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update(no_key=True))
-        yield
-
-
-def outdate_results(campaign: Campaign) -> None:
-    campaign.revision = new_token()
-    campaign.save(update_fields=["revision"])
 
 
 def change_settings(campaign: Campaign, **changes: Any) -> None:
@@ -153,10 +139,21 @@ def overrule_verdict(assessor: Assessor, kept: bool | None, reason: str = "") ->
 
 
 def erase_assessor(assessor: Assessor) -> None:
-    """Remove a person's ratings, consent and panel id for good. Only their number is kept."""
+    """Remove a person's ratings, consent and panel id for good. Their finished HITs still count
+    towards the caps, since they were paid for."""
     campaign = assessor.campaign
     with locked(campaign):
         hits = list(assessor.assignments.values_list("hit", flat=True))
+        known = getattr(assessor, "panel_id", None)
+        ErasedAttempt.objects.bulk_create(
+            ErasedAttempt(
+                hit_id=done.hit_id,
+                person=campaign.fingerprint(known.source, known.value) if known else "",
+                code=campaign.fingerprint(done.code),
+                pay=None if done.reward is None else done.reward + done.bonus,
+            )
+            for done in earning(assessor.assignments.all())
+        )
         assessor.delete()
         recount(hits)
         campaign.erased_assessors += 1

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import Func, OuterRef, Q
+from django.db.models import Func, OuterRef, Q, Subquery
 from django.utils import timezone
 
-from assessment.models import Assignment, Campaign, Hit, Standing
+from assessment.models import Assignment, Campaign, ErasedAttempt, Hit, Standing
 
 
 class Attempt(NamedTuple):
@@ -45,4 +45,19 @@ def recount(hits: Iterable[int]) -> None:
     reviewed = Assignment.objects.filter(hit=OuterRef("pk"), reviewed=True).order_by()
     finished = reviewed.values(total=Func("pk", function="COUNT"))
     kept = finished.filter(has_standing(Standing.KEPT, "assessor__"))
-    Hit.objects.filter(pk__in=hits).update(finished=finished, kept=kept)
+    erased = ErasedAttempt.objects.filter(hit=OuterRef("pk"))
+    erased_total = Subquery(erased.values(total=Func("pk", function="COUNT")))
+    Hit.objects.filter(pk__in=hits).update(finished=Subquery(finished) + erased_total, kept=kept)
+
+
+def may_take_up_again(idle: Assignment, campaign: Campaign) -> bool:
+    """Whether a claim that ran out can still be finished without its HIT passing the cap.
+
+    One that was never begun is also over once enough others have done the HIT.
+    """
+    if Assignment.objects.filter(assessor=idle.assessor_id, pk__gt=idle.pk).exists():
+        return False
+    hit = Hit.objects.get(pk=idle.hit_id)
+    others = [a for a in pending_attempts(campaign) if a.hit == hit.pk and a.assignment != idle.pk]
+    wanted = hit.kept + sum(other.finished for other in others) < campaign.assessors_per_hit
+    return hit.finished + len(others) < campaign.attempts_per_hit and (wanted or idle.answered > 0)

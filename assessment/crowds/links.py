@@ -9,12 +9,15 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from assessment.assessors import INVITATION, OPEN_LINK, SIMULATED, admit
-from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter
+from assessment.crowds.mturk.sites import MTURK, TURKLE
+from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter, shared_code
+from assessment.earnings import earning
 from assessment.frames import finished_assignments
-from assessment.models import Assessor, Campaign, Crowd, Visit
+from assessment.models import Assessor, Assignment, Campaign, Crowd, Visit
 from captioning.datasets import checked_name
 from captioning.errors import UserError, name_some
 
@@ -22,7 +25,7 @@ PANEL = "panel"
 DEFAULT_BASE = "http://127.0.0.1:8000"
 MOST_INVITATIONS = 10_000
 
-_RESERVED_NAMES = (OPEN_LINK, INVITATION, SIMULATED, "prolific", "mturk", "turkle")
+_RESERVED_NAMES = (OPEN_LINK, INVITATION, SIMULATED, "prolific", MTURK, TURKLE)
 _PLAIN_NAME = re.compile(r"[\w.-]{1,40}")
 # {{%PID%}}, ${id}, [ID], <id>, %SURVEY_CODE%: everyone who sent one would be the same assessor.
 _UNFILLED = re.compile(r"[{\[<%$].*[}\]>%$]")
@@ -77,12 +80,28 @@ def invitations(campaign: Campaign, base: str | None = None) -> list[tuple[str, 
 
 
 def completion_codes(campaign: Campaign) -> list[tuple[str, str, str, str]]:
-    """Who finished a HIT, how they came, when, and that HIT's own code: what paying them takes."""
-    finished = finished_assignments(campaign).select_related("assessor__panel_id")
+    """Who earned a HIT's pay, how they came, when, and the code that they were given."""
+    earned = with_codes(earning(finished_assignments(campaign)))
     return [
-        (_label(one.assessor), one.assessor.source, f"{one.finished_at:%Y-%m-%dT%H:%MZ}", one.code)
-        for one in finished
+        (_label(one.assessor), one.assessor.source, f"{one.finished_at:%Y-%m-%dT%H:%MZ}", code)
+        for one, code in ((one, code_shown(one)) for one in earned)
     ]
+
+
+def with_codes(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """With all that `code_shown` reads."""
+    related = assignments.select_related("assessor__panel_id", "visit")
+    return related.prefetch_related("assessor__visits__crowd")
+
+
+def code_shown(assignment: Assignment) -> str:
+    """The code for a finished HIT: its own, or the one that its crowd shares. A batch has none."""
+    visit = getattr(assignment, "visit", None)
+    if visit and "code" in visit.details:
+        return str(visit.details["code"])
+    if visits := assignment.assessor.visits.all():
+        return shared_code(visits[0].crowd) or assignment.code
+    return "" if assignment.assessor.source in (MTURK, TURKLE) else assignment.code
 
 
 def _label(assessor: Assessor) -> str:
@@ -155,7 +174,7 @@ class Panel(Recruiter):
         return Arrival(id_in(query, self.crowd.settings["id_parameter"]))
 
     def exit(self, visit: Visit, outcome: Outcome) -> Exit:
-        code = (self.crowd.settings["code"] or visit.assignment.code) if visit.assignment else ""
+        code = code_shown(visit.assignment) if visit.assignment else ""
         url = self.crowd.settings["urls"].get(outcome, "")
         for name, value in (("id", visit.assessor.panel_id.value), ("code", code)):
             url = url.replace(f"{{{name}}}", quote(value, safe=""))

@@ -33,6 +33,11 @@ class Exit:
     form: Mapping[str, str] | None = None
 
 
+def shared_code(crowd: Crowd) -> str:
+    """The one completion code that a panel or Prolific wants from everybody, if it has one."""
+    return str(crowd.settings.get("code") or crowd.settings.get("codes", {}).get("finished", ""))
+
+
 class Recruiter(ABC):
     # The only origins that may show the rating page in a frame. With none, any may.
     frame_ancestors: tuple[str, ...] = ()

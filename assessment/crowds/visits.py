@@ -1,9 +1,10 @@
 """Receiving people from a platform, and crediting each visit with one finished HIT."""
 
 from assessment.assessors import admit
-from assessment.crowds.shape import Arrival
+from assessment.crowds.shape import Arrival, shared_code
+from assessment.earnings import earning
+from assessment.locking import locked
 from assessment.models import Assignment, Crowd, Visit
-from assessment.steering import locked
 from captioning.datasets import checked_name
 
 
@@ -19,10 +20,13 @@ def receive(crowd: Crowd, arrival: Arrival) -> Visit:
 
 def credit(visit: Visit) -> Assignment | None:
     """The HIT that earned this visit its pay: the first finished one that paid for no other."""
-    unpaid = visit.assessor.assignments.filter(finished_at__isnull=False, visit=None)
+    unpaid = earning(visit.assessor.assignments.filter(visit=None))
     if visit.assignment is None and unpaid.exists():
         with locked(visit.assessor.campaign):
-            visit.refresh_from_db(fields=["assignment"])
-            visit.assignment = visit.assignment or unpaid.first()
-            visit.save(update_fields=["assignment"])
+            visit.refresh_from_db(fields=["assignment", "details"])
+            if visit.assignment is None and (earned := unpaid.first()):
+                # Kept, since the researcher can change a panel's code afterwards.
+                visit.details["code"] = shared_code(visit.crowd) or earned.code
+                visit.assignment = earned
+                visit.save(update_fields=["assignment", "details"])
     return visit.assignment

@@ -1,7 +1,7 @@
 from assessment.models.campaigns import Campaign, Clip, Hit, Item, State
 from assessment.models.crowds import Crowd, Visit
 from assessment.models.ratings import Assessor, Assignment, PanelId, Rating, Standing
-from assessment.models.receipts import Receipt
+from assessment.models.receipts import ErasedAttempt, Receipt
 
 __all__ = [
     "Assessor",
@@ -9,6 +9,7 @@ __all__ = [
     "Campaign",
     "Clip",
     "Crowd",
+    "ErasedAttempt",
     "Hit",
     "Item",
     "PanelId",

@@ -1,3 +1,5 @@
+import hashlib
+import json
 import secrets
 
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -62,11 +64,15 @@ class Campaign(models.Model):
     reward = models.DecimalField(
         max_digits=8, decimal_places=2, null=True, blank=True, validators=_between(0, 10_000)
     )
+    # Whether the tests speak for these assessors alone, and not for people in general.
+    panel_only = models.BooleanField(default=False)
     # Replacements for what assessors read, by key.
     texts = models.JSONField(default=dict, blank=True)
 
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
     pause_reason = models.TextField(blank=True)
+    # Why a platform may still be sending people to a campaign that is not open.
+    recruiting_alarm = models.TextField(blank=True)
     opened_at = models.DateTimeField(auto_now_add=True)
     # As a batch or a platform's study, which may be rated or paid for where dacap cannot see it.
     handed_out = models.BooleanField(default=False)
@@ -83,6 +89,10 @@ class Campaign(models.Model):
     @property
     def design(self) -> Design:
         return Design(Method(self.method), self.system_items, self.controls)
+
+    def fingerprint(self, *parts: object) -> str:
+        """One that no other campaign gives, and from which the parts cannot be read."""
+        return hashlib.sha256(json.dumps([self.token, *parts]).encode()).hexdigest()
 
 
 class Clip(models.Model):
@@ -110,7 +120,7 @@ class Hit(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="hits")
     number = models.PositiveIntegerField()
     size = models.PositiveSmallIntegerField()
-    # Reviewed attempts, and those of them by kept assessors. `tallies.recount` keeps them true.
+    # Reviewed or erased attempts, and those by kept assessors. `tallies.recount` keeps them true.
     finished = models.PositiveIntegerField(default=0)
     kept = models.PositiveIntegerField(default=0)
 

@@ -83,6 +83,10 @@ class Assignment(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     # Whether the assessor's standing takes this HIT into account.
     reviewed = models.BooleanField(default=False)
+    # The terms on which it was taken, which later settings leave alone.
+    reward = models.DecimalField(max_digits=8, decimal_places=2, null=True, blank=True)
+    min_watch = models.FloatField(null=True, blank=True)
+    bonus = models.DecimalField(max_digits=8, decimal_places=2, default=0)
 
     class Meta:
         ordering = ("id",)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from assessment.models.campaigns import Campaign
+from assessment.models.campaigns import Campaign, Hit
 from assessment.models.ratings import Assessor
 
 
@@ -17,3 +17,20 @@ class Receipt(models.Model):
 
     def __str__(self) -> str:
         return self.work
+
+
+class ErasedAttempt(models.Model):
+    """What stays of a finished HIT whose assessor was erased: no rating, and no id.
+
+    It keeps their place under the HIT's cap, and lets the researcher still pay them.
+    """
+
+    hit = models.ForeignKey(Hit, models.CASCADE, related_name="erased_attempts")
+    # Fingerprints: of their id on a platform, if any, and of the HIT's own completion code.
+    person = models.CharField(max_length=64, blank=True, db_index=True)
+    code = models.CharField(max_length=64)
+    # With any bonus.
+    pay = models.DecimalField(max_digits=9, decimal_places=2, null=True)
+
+    def __str__(self) -> str:
+        return f"An erased attempt at {self.hit}"
