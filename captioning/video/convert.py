@@ -6,7 +6,16 @@ from pathlib import Path
 import av
 from av.container import OutputContainer
 
-from captioning.video.encoders import Clock, Copier, PictureEncoder, SoundEncoder, even
+from captioning.video.encoders import (
+    BURST_BITS,
+    MOST_BIT_RATE,
+    MOST_FRAME_RATE,
+    Clock,
+    Copier,
+    PictureEncoder,
+    SoundEncoder,
+    served_size,
+)
 from captioning.video.probe import Geometry, Source, open_video
 
 # Containers whose packets carry the times and framing that an MP4 needs.
@@ -16,7 +25,7 @@ _PLAYABLE_PROFILES = frozenset({"Baseline", "Constrained Baseline", "Main", "Hig
 
 @dataclass(frozen=True)
 class VideoInfo:
-    seconds: float
+    seconds: float  # until both picture and sound have ended
     width: int
     height: int
     has_audio: bool
@@ -24,15 +33,15 @@ class VideoInfo:
 
 
 class _CannotCopy(Exception):
-    """A fault further into the file, which encoding may mend."""
+    """A fault or an excess further into the file, which encoding may mend."""
 
 
 def make_playable(source: Path, target: Path) -> VideoInfo:
     """Write `source` as H.264 4:2:0 and AAC: upright, with even sides and the index first.
 
-    A picture that already fits is copied, not encoded. Titles, places, dates, chapters and
-    subtitles are left behind. Every frame is decoded, so a broken file is refused here and
-    never reaches an assessor.
+    HDR is tone-mapped, and size, frame rate and bit rate are capped. A picture that already fits
+    is copied, not encoded. Titles, places, dates, chapters and subtitles are left behind. Every
+    frame is decoded, so a broken file is refused here and never reaches an assessor.
     """
     with open_video(source) as opened:
         first = opened.first_frame()
@@ -60,7 +69,8 @@ def _fits(source: Source, frame: av.VideoFrame, geometry: Geometry) -> bool:
         and source.video.codec_context.name == "h264"
         and source.video.profile in _PLAYABLE_PROFILES
         and not geometry.turned
-        and geometry.width == even(geometry.width)
+        and not source.is_hdr
+        and served_size(geometry) == (geometry.width, geometry.height)
         and _plays_as_it_is(frame, geometry)
     )
 
@@ -79,6 +89,7 @@ def _write(path: Path, target: Path, geometry: Geometry, origin: float, copy: bo
         copier = Copier(output, source.video, origin) if copy else None
         encoder = None if copy else PictureEncoder(output, source, geometry)
         sound = _sound_writer(output, source, origin, copy)
+        sizes = []
 
         def take(frames: list[av.VideoFrame]) -> None:
             for frame in frames:
@@ -93,6 +104,7 @@ def _write(path: Path, target: Path, geometry: Geometry, origin: float, copy: bo
                 if packet.stream is source.video:
                     take(source.decode(packet))
                     if copier:
+                        sizes.append(packet.size)
                         copier.write(packet)
                 elif sound and packet.stream is source.audio:
                     sound.write(packet)
@@ -101,14 +113,27 @@ def _write(path: Path, target: Path, geometry: Geometry, origin: float, copy: bo
                 raise _CannotCopy from error
             raise
         take(source.decode(None))
-        if copy and source.damaged:
+        if copy and (source.damaged or _is_too_heavy(sizes, float(clock.end))):
             raise _CannotCopy
         if encoder:
             encoder.finish()
         if sound:
             sound.write(None)
-    width, height = even(geometry.width), even(geometry.height)
-    return VideoInfo(float(clock.end), width, height, sound is not None, converted=not copy)
+    seconds = max(float(clock.end), _seconds(target) if sound else 0)
+    return VideoInfo(seconds, *served_size(geometry), sound is not None, converted=not copy)
+
+
+def _is_too_heavy(frame_sizes: list[int], seconds: float) -> bool:
+    """Counted, since headers often omit the rates or misstate them."""
+    return (
+        len(frame_sizes) > MOST_FRAME_RATE * seconds + 1
+        or 8 * sum(frame_sizes) > MOST_BIT_RATE * seconds + BURST_BITS
+    )
+
+
+def _seconds(mp4: Path) -> float:
+    with open_video(mp4) as written:
+        return (written.container.duration or 0) / av.time_base
 
 
 def _sound_writer(

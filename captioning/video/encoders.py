@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from math import ceil
 from typing import Any
 
 import av
@@ -11,7 +12,14 @@ from av.stream import Stream
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange
 
+from captioning.video.filters import Step, picture_graph, tone_mapping
 from captioning.video.probe import Geometry, Source
+
+# The most that an assessor must download and decode. An upright video has its sides swapped.
+LONG_SIDE, SHORT_SIDE = 1280, 720
+MOST_FRAME_RATE = 35  # leaves room for an uneven 30, and halves 48, 50 and 60
+MOST_BIT_RATE = 4_000_000
+BURST_BITS = MOST_BIT_RATE  # a key frame may go this far over
 
 _TICK = Fraction(1, 90_000)
 _BT709 = 1
@@ -70,20 +78,31 @@ class PictureEncoder:
         self._graph: Graph | None = None
         self._graph_takes: tuple[int, int, str] | None = None
         self._lengths: dict[int, int] = {}
+        self._kept: int | None = None
+        options = {"maxrate": str(MOST_BIT_RATE), "bufsize": str(BURST_BITS)}
         self._stream = stream = output.add_stream(
-            "libx264", rate=source.frame_rate, options={"crf": "20", "preset": "veryfast"}
+            "libx264",
+            rate=source.frame_rate / ceil(source.frame_rate / MOST_FRAME_RATE),
+            options={"crf": "20", "preset": "veryfast", **options},
         )
-        stream.width, stream.height = even(geometry.width), even(geometry.height)
+        stream.width, stream.height = served_size(geometry)
         stream.pix_fmt = "yuv420p"
         stream.time_base = stream.codec_context.time_base = _TICK
         given, made = source.video.codec_context, stream.codec_context
-        self._from_rgb = bool(given.format and (given.format.is_rgb or given.format.has_palette))
+        rgb = bool(given.format and (given.format.is_rgb or given.format.has_palette))
+        self._from_rgb = rgb or source.is_hdr
         made.colorspace = _BT709 if self._from_rgb else given.colorspace
-        made.color_primaries, made.color_trc = given.color_primaries, given.color_trc
+        made.color_primaries = _BT709 if source.is_hdr else given.color_primaries
+        made.color_trc = _BT709 if source.is_hdr else given.color_trc
         made.color_range = ColorRange.MPEG
 
     def write(self, frame: av.VideoFrame, start: Fraction, end: Fraction) -> None:
         frame.pts, frame.time_base = round(start / _TICK), _TICK
+        if self._kept is not None and (frame.pts - self._kept) * _TICK * MOST_FRAME_RATE < 1:
+            # Too soon after the last frame, which stays in its place.
+            self._lengths[self._kept] = round(end / _TICK) - self._kept
+            return
+        self._kept = frame.pts
         self._lengths[frame.pts] = round((end - start) / _TICK)
         takes = (frame.width, frame.height, frame.format.name)
         if self._graph is None or takes != self._graph_takes:
@@ -111,26 +130,23 @@ class PictureEncoder:
     def _make_graph(self, frame: av.VideoFrame) -> Graph:
         size = f"{self._stream.width}:{self._stream.height}"
         matrix = ":out_color_matrix=bt709" if self._from_rgb else ""
-        steps = [
+        wanted = [
             (frame.interlaced_frame, "bwdif", "mode=send_frame"),
             (self._geometry.transposed, "transpose", "cclock_flip"),
             (self._geometry.flipped_across, "hflip", None),
             (self._geometry.flipped_down, "vflip", None),
-            (True, "scale", f"{size}:out_range=tv{matrix}"),
-            (True, "format", "yuv420p"),
-            (True, "setsar", "1"),
-            (True, "sidedata", "delete"),
-            (True, "buffersink", None),
         ]
-        graph = Graph()
-        inlet = graph.add(
-            "buffer",
-            f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base={_TICK}"
-            f":colorspace={int(frame.colorspace)}:range={int(frame.color_range)}",
-        )
-        graph.link_nodes(inlet, *(graph.add(name, how) for used, name, how in steps if used))
-        graph.configure()
-        return graph
+        steps: list[Step] = [(name, how) for used, name, how in wanted if used]
+        if self._source.is_hdr:
+            # Shrinking first leaves fewer pixels to map.
+            steps += [("scale", size), *tone_mapping(self._source.transfer)]
+        steps += [
+            ("scale", f"{size}:out_range=tv{matrix}"),
+            ("format", "yuv420p"),
+            ("setsar", "1"),
+            ("sidedata", "delete"),
+        ]
+        return picture_graph(frame, steps)
 
 
 class SoundEncoder:
@@ -185,6 +201,14 @@ class SoundEncoder:
             graph.add("abuffersink"),
         ).configure()
         return graph
+
+
+def served_size(geometry: Geometry) -> tuple[int, int]:
+    """The picture's width and height, shrunk to the limit and made even."""
+    sides = geometry.width, geometry.height
+    scale = min(1, LONG_SIDE / max(sides), SHORT_SIDE / min(sides))
+    width, height = (even(max(1, round(side * scale))) for side in sides)
+    return width, height
 
 
 def even(side: int) -> int:

@@ -10,6 +10,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from captioning.errors import UserError
+from captioning.video.filters import picture_graph, tone_mapping
 from captioning.video.probe import Geometry, Source, open_video
 
 # Containers whose key frames carry all that a decoder needs to start there.
@@ -38,12 +39,14 @@ class Frames:
             raise UserError(f"{path.name} has no frames.")
 
     def pictures(self, numbers: Sequence[int]) -> Iterator[Image.Image]:
-        """The frames with these ascending numbers: RGB, upright, with square pixels."""
+        """The frames with these ascending numbers: RGB, not HDR, upright, with square pixels."""
         reformatter = VideoReformatter()
         with open_video(self.path) as source:
             geometry = None
             for frame in self._decode(source, deque(numbers)):
                 geometry = geometry or Geometry.of(source, frame)
+                if source.is_hdr:
+                    frame = _tone_mapped(frame, source.transfer)
                 yield _as_shown(reformatter.reformat(frame, format="rgb24"), geometry)
 
     def _decode(self, source: Source, wanted: deque[int]) -> Iterator[av.VideoFrame]:
@@ -73,6 +76,12 @@ class Frames:
         # Frames lost to damage leave the last wanted numbers past the end.
         for number in wanted:
             yield tail[min(number - position, len(tail) - 1)]
+
+
+def _tone_mapped(frame: av.VideoFrame, transfer: int) -> av.VideoFrame:
+    graph = picture_graph(frame, [*tone_mapping(transfer), ("format", "rgb24")])
+    graph.vpush(frame)
+    return graph.vpull()
 
 
 def _as_shown(frame: av.VideoFrame, geometry: Geometry) -> Image.Image:

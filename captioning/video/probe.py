@@ -27,6 +27,8 @@ _SPLICED = frozenset({"mpeg", "mpegts"})
 _LONGEST_SPLICED_GAP, _LONGEST_SILENT_GAP, _LONGEST_OVERLAP = 10, 600, 0.5  # seconds
 _MOST_DAMAGED_SHARE = 0.1
 _DISK_TROUBLE = (errno.ENOSPC, errno.EACCES, errno.EROFS, errno.ENOENT)
+# FFmpeg's numbers for HDR's two transfer functions.
+PQ, HLG = 16, 18
 
 
 class Source:
@@ -46,6 +48,8 @@ class Source:
         self.video = pictures[0]
         self.audio = next((s for s in container.streams.audio if s.codec_context), None)
         self.frame_rate = Fraction(self.video.guessed_rate or self.video.average_rate or 25)
+        self.transfer = self.video.codec_context.color_trc
+        self.is_hdr = self.transfer in (PQ, HLG)
         self.damaged = 0
         self._decoded = 0
         self._due: dict[int, int] = {}

@@ -74,7 +74,9 @@ def test_every_format_becomes_playable(tmp_path, target, name, codec, pixels, so
     options = QUIET_HEVC if codec == "libx265" else None
     source = write_video(tmp_path / name, None, codec, pixels, sound=sound, options=options)
     info = make_playable(source, target)
-    assert info == VideoInfo(pytest.approx(1, abs=0.01), 64, 48, bool(sound), converted)
+    assert info == VideoInfo(
+        pytest.approx(1, abs=0.05 if sound else 0.01), 64, 48, bool(sound), converted
+    )
     assert_playable(target)
     frames = read_video(target)
     assert [time for time, _ in frames] == pytest.approx(np.arange(10) / 10, abs=0.01)
@@ -179,6 +181,20 @@ def test_sound_that_starts_late_stays_in_step(tmp_path, target):
     with av.open(target) as container:
         samples = np.hstack([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
     assert np.argmax(np.abs(samples) > 0.1) / 48_000 == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize(("name", "sound"), [("a.mp4", "aac"), ("a.mkv", "flac")])
+def test_the_length_is_that_of_sound_that_outlasts_the_picture(tmp_path, target, name, sound):
+    source = write_video(tmp_path / name, numbered(10), rate=5, sound=sound)
+    short = tmp_path / f"short-{name}"
+    with av.open(source) as whole, av.open(short, "w") as output:
+        tracks = [output.add_stream_from_template(track) for track in whole.streams]
+        for packet in whole.demux():
+            if packet.size and (packet.stream.type == "audio" or packet.pts == 0):
+                packet.stream = tracks[packet.stream.index]
+                output.mux(packet)
+    assert make_playable(short, target).seconds == pytest.approx(2, abs=0.05)
+    assert len(read_video(target)) == 1
 
 
 @pytest.mark.parametrize("pixels", ["yuv420p", "yuv444p"])
