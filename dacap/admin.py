@@ -1,8 +1,11 @@
 """Django's admin manages researchers' accounts, and nothing else."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
+from django.http import HttpRequest
 from rest_framework.authtoken.admin import TokenAdmin  # noqa: F401  (importing registers it)
 from rest_framework.authtoken.models import TokenProxy
 
@@ -26,3 +29,8 @@ class ResearcherAdmin(UserAdmin):  # type: ignore[type-arg]
     )
     list_display = ("username", "email", "is_active", "is_superuser", "last_login")
     list_filter = ("is_active",)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """List only the accounts. Django would name a token that goes with one by its key."""
+        _, *rest = super().get_deleted_objects(objs, request)
+        return [str(account) for account in objs], *rest

@@ -1,38 +1,55 @@
 """Whether the server can work, and what it says when it cannot."""
 
 import errno
+import secrets
 import sys
+import time
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import InterfaceError, OperationalError, connection
+from django.contrib.sessions.models import Session
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 
+from dacap.refusals import is_api, refusal
 
-def refusal(request: HttpRequest, status: int, message: str, retry_after: int = 0) -> HttpResponse:
-    """An answer that needs no template, session or database."""
-    headers = {"Retry-After": str(retry_after)} if retry_after else {}
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": message}, status=status, headers=headers)
-    return HttpResponse(message, "text/plain; charset=utf-8", status=status, headers=headers)
+# More than a rating writes, so that on a filling disk this fails first.
+TRIAL_BYTES = 64 * 1024
+# Anyone may ask, so one trial answers for this long.
+TRIAL_SECONDS = 2
+
+_healthy_until = 0.0
 
 
 @login_not_required
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM django_migrations LIMIT 1")
+    """200 while the database takes writes. A full or read-only one can still be read."""
+    global _healthy_until
+    if time.monotonic() >= _healthy_until:
+        # An expired session is a row that nothing reads, should a kill leave it behind.
+        Session.objects.create(
+            session_key=secrets.token_hex(16),
+            session_data=secrets.token_hex(TRIAL_BYTES // 2),
+            expire_date=timezone.now(),
+        ).delete()
+        _healthy_until = time.monotonic() + TRIAL_SECONDS
     return JsonResponse({"status": "ok"})
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """A 503 for what can pass, such as a full disk: the rating page then tries again."""
+    global _healthy_until
+    _healthy_until = 0.0
     error = sys.exception()
     if _is_full_disk(error):
         message = "The server's disk is full, so this was not stored. Try again once it has room."
     elif isinstance(error, OperationalError | InterfaceError):
         message = "The server cannot use its database just now. Try again shortly."
+    elif is_api(request):
+        return refusal(request, 500, "Something went wrong on the server. Its log has the cause.")
     else:
         return defaults.server_error(request)
     return refusal(request, 503, message, retry_after=5)

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -31,6 +31,20 @@ def secret_key() -> str:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def remember_address(url: str) -> None:
+    # A full disk must not keep the server from saying where it is.
+    with suppress(OSError):
+        (home() / "address").write_text(url)
+
+
+def served_address() -> str:
+    """Where this home was last served, so that commands print links that work."""
+    with suppress(OSError):
+        if url := (home() / "address").read_text():
+            return url
+    return "http://127.0.0.1:8000"
 
 
 @contextmanager

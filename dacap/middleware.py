@@ -12,7 +12,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from captioning import limits
-from dacap.health import refusal
+from dacap.refusals import refusal
 from dacap.throttle import REQUESTS, client_address, is_this_machine
 
 Handler = Callable[[HttpRequest], HttpResponseBase]

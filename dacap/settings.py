@@ -10,7 +10,7 @@ from captioning import limits
 from captioning.version import VERSION
 from dacap import address
 from dacap.database import database_from
-from dacap.home import home, secret_key
+from dacap.home import home, secret_key, served_address
 
 HOME = home()
 _PACKAGE = Path(__file__).resolve().parent
@@ -20,6 +20,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 SECRET_KEY = os.environ.get("DACAP_SECRET_KEY") or lazy(secret_key, str)()
 DEBUG = False
 PUBLIC_URL = os.environ.get("DACAP_PUBLIC_URL", "").strip().rstrip("/").lower()
+LOCAL_URL = served_address()
 LOOPBACK_HOSTS = address.LOOPBACK_HOSTS
 globals().update(address.settings_for(PUBLIC_URL, os.environ.get("DACAP_ALLOWED_HOSTS", "")))
 # Personal links must not reach the hosts of outside videos. "no-referrer" would break forms.
@@ -95,12 +96,15 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
 MEDIA_ROOT = HOME / "files"
 S3_BUCKET = os.environ.get("DACAP_S3_BUCKET", "")
 if S3_BUCKET:
+    _S3_ENDPOINT = os.environ.get("DACAP_S3_ENDPOINT") or None
     STORAGES = {
         "default": {
             "BACKEND": "storages.backends.s3.S3Storage",
             "OPTIONS": {
                 "bucket_name": S3_BUCKET,
-                "endpoint_url": os.environ.get("DACAP_S3_ENDPOINT") or None,
+                "endpoint_url": _S3_ENDPOINT,
+                # Otherwise boto3 signs for AWS's global host, which many regions do not answer.
+                "addressing_style": None if _S3_ENDPOINT else "virtual",
                 "signature_version": "s3v4",
                 "file_overwrite": False,
                 # Larger downloads wait on disk, not in memory.
@@ -142,6 +146,11 @@ REST_FRAMEWORK: dict[str, Any] = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "dacap.api.parsing.DepthSafeJSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_PAGINATION_CLASS": "dacap.api.paging.Pages",

@@ -3,6 +3,8 @@ from django.urls import include, path
 
 from dacap.health import healthz
 
+handler400 = "dacap.refusals.bad_request"
+handler404 = "dacap.refusals.not_found"
 handler500 = "dacap.health.server_error"
 
 urlpatterns = [

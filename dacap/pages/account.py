@@ -2,19 +2,23 @@ from typing import cast
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from rest_framework.authtoken.models import Token
 
 from dacap.pages.forms import ActionForm, page
 from dacap.tokens import renew_token, revoke_token
 
+NEW_TOKEN = "new_token"
+
 
 class Renew(ActionForm[User]):
     do, button = "renew", "Make a new token"
 
     def perform(self) -> HttpResponse:
-        return render(self.request, "account.html", {"key": renew_token(self.subject)})
+        # Were the token the answer to this form, reloading it would send the form again.
+        self.request.session[NEW_TOKEN] = renew_token(self.subject)
+        return redirect("account")
 
 
 class Revoke(ActionForm[User]):
@@ -28,6 +32,7 @@ class Revoke(ActionForm[User]):
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     researcher = cast(User, request.user)
-    made = Token.objects.filter(user=researcher).values_list("created", flat=True).first()
+    token = Token.objects.filter(user=researcher).first()
+    context = {"token_made": token and token.created, "key": request.session.pop(NEW_TOKEN, None)}
     offered = Renew(request, researcher), Revoke(request, researcher)
-    return page(request, "account.html", {"token_made": made}, *offered)
+    return page(request, "account.html", context, *offered)

@@ -5,6 +5,7 @@ import os
 from contextlib import contextmanager
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
@@ -17,6 +18,7 @@ from captioning.importing import store_references
 from captioning.jobs.uploads import keep_uploads
 from captioning.models import Dataset, Reference, Video
 from captioning.storage import stored_names
+from dacap import health
 
 
 @contextmanager
@@ -46,11 +48,26 @@ def test_a_rating_gets_a_503_stores_nothing_and_is_taken_later(transactional_db,
         # The first few fit in a page that the file already has.
         replies = enumerate(rate(*place) for place in places)
         stored, refusal = next((n, reply) for n, reply in replies if reply.status_code != 200)
+        assert client.get("/healthz").status_code == 503
+    assert client.get("/healthz").status_code == 200
     assert (refusal.status_code, refusal["Retry-After"]) == (503, "5")
     assert refusal.json()["detail"].startswith("The server's disk is full")
     assert Rating.objects.count() == stored
     assert rate(*places[stored]).status_code == 200
     assert Rating.objects.count() == stored + 1
+
+
+@pytest.mark.sqlite
+def test_a_database_that_can_only_be_read_is_not_healthy(transactional_db, monkeypatch):
+    monkeypatch.setattr(health, "_healthy_until", 0)
+    client = Client(raise_request_exception=False)
+    connection.cursor().execute("PRAGMA query_only = ON")
+    try:
+        assert client.get("/healthz").status_code == 503
+    finally:
+        connection.cursor().execute("PRAGMA query_only = OFF")
+    assert client.get("/healthz").status_code == 200
+    assert not Session.objects.exists()
 
 
 @pytest.mark.sqlite
