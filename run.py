@@ -7,6 +7,7 @@ python3 run.py test [PYTEST OPTIONS]  the tests
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -27,8 +28,9 @@ def install(requirements: str) -> None:
     print(f"Installing into {VENV}. The first time takes a few minutes.", file=sys.stderr)
     if not any(VENV.glob("*.installed")):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "-r", requirements, "--editable", "."]
-    if subprocess.call(pip, cwd=ROOT):
+    # On an older system, an older wheel is better than a newer version that must be compiled.
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--prefer-binary"]
+    if subprocess.call([*pip, "-r", requirements, "--editable", "."], cwd=ROOT):
         sys.exit("The install failed; pip's reason is above.")
     stamp.write_text(wanted)
 
@@ -45,6 +47,8 @@ def main() -> None:
         install("requirements.txt")
         command = [str(PYTHON), "-m", "dacap", "demo", *arguments]
     if os.name == "nt":
+        # Ctrl-C reaches dacap too. Interrupted here, `call` would kill it before it had stopped.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)
 

@@ -22,6 +22,9 @@ HEADERS = [
     ("Cache-Control", "private, max-age=31536000, immutable"),
 ]
 SIGNED_SECONDS = 6 * 3600
+# A signature dies with the role's credentials that made it, and AWS may hand those out with only
+# five minutes to live.
+REDIRECT_SECONDS = 4 * 60
 BLOCK_BYTES = 256 * 1024
 
 
@@ -54,7 +57,7 @@ def stored_video(request: HttpRequest, name: str) -> HttpResponseBase:
     if not is_local():
         signed = default_storage.url(name, expire=SIGNED_SECONDS)  # type: ignore[call-arg]
         # A remembered redirect lets the browser reuse what it preloaded.
-        kept = {"Cache-Control": f"private, max-age={SIGNED_SECONDS // 2}"}
+        kept = {"Cache-Control": f"private, max-age={REDIRECT_SECONDS}"}
         return HttpResponseRedirect(signed, headers=kept)
     try:
         video = VideoFile(default_storage.path(name), list(HEADERS))

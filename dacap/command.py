@@ -13,6 +13,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from captioning.errors import UserError
+from captioning.without_torch import explaining_missing_torch
 from dacap.home import prepare_home
 
 
@@ -20,7 +21,8 @@ from dacap.home import prepare_home
 def reporting_mistakes() -> Iterator[None]:
     """End the process with a line on standard error in place of a traceback."""
     try:
-        yield
+        with explaining_missing_torch():
+            yield
     except BrokenPipeError:
         # The reader, such as `head`, has left. Python would complain again on its last flush.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -20,6 +20,7 @@ from granian.log import LogLevels
 from captioning.children import load_in_child, start_child
 from captioning.errors import UserError
 from captioning.jobs.kinds import QUEUES
+from dacap.home import remember_address
 
 THREADS = 32
 # Browsers hold several idle connections each, and every one counts.
@@ -66,8 +67,10 @@ def serve(
         while not _answers(reached_at, port):
             if stop.wait(0.05):
                 return
+        url = f"http://{own_name}:{port}"
+        remember_address(url)
         if ready:
-            ready(f"http://{own_name}:{port}")
+            ready(url)
             connections.close_all()
 
     worker = threading.Thread(target=_keep_worker, args=(queues, stop))
@@ -119,7 +122,7 @@ def _answers(address: str, port: int) -> bool:
     connection = http.client.HTTPConnection(address, port, timeout=5)
     try:
         connection.request("GET", "/healthz")
-        return connection.getresponse().status == 200
+        return connection.getresponse().status in (200, 503)
     except (OSError, http.client.HTTPException):
         return False
     finally:
@@ -129,9 +132,11 @@ def _answers(address: str, port: int) -> bool:
 def _keep_worker(queues: Sequence[str], stop: threading.Event) -> None:
     # The wait lets the web process start first, and spaces the restarts of a failing worker.
     while queues and not stop.wait(1):
-        worker = start_child("captioning.jobs.worker.run_worker", list(queues))
+        # On Windows `terminate` kills outright, and the worker could not hand its job back.
+        orders, to_worker = multiprocessing.Pipe(duplex=False)
+        worker = start_child("captioning.jobs.worker.run_worker", list(queues), orders)
         while worker.is_alive() and not stop.is_set():
             worker.join(0.25)
-        worker.terminate()
+        to_worker.send(None)
         worker.join(STOP_SECONDS)
         worker.kill()

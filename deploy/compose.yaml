@@ -11,6 +11,20 @@ services:
     stop_grace_period: 20s
     environment:
       DACAP_PUBLIC_URL: ${DACAP_PUBLIC_URL:?Set it to the https address of this machine}
+      # Each of these is passed on if it is set.
+      DACAP_ALLOWED_HOSTS:
+      DACAP_SECRET_KEY:
+      DACAP_DEVICE:
+      DACAP_PROLIFIC_TOKEN:
+      DACAP_PROLIFIC_URL:
+      DATABASE_URL:
+      DACAP_REDIS_URL:
+      DACAP_S3_BUCKET:
+      DACAP_S3_ENDPOINT:
+      AWS_DEFAULT_REGION:
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
+      AWS_SESSION_TOKEN:
     volumes:
       - data:/data
     healthcheck:

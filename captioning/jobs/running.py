@@ -10,6 +10,7 @@ from captioning.errors import UserError
 from captioning.jobs.kinds import all_kinds
 from captioning.jobs.states import end, of_run
 from captioning.models import JobState
+from captioning.without_torch import explaining_missing_torch
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,8 @@ def perform(run: str) -> None:
     if job is None:
         return
     try:
-        report = all_kinds()[job.kind].load()(job.dataset, RowProgress(run), **job.arguments)
+        with explaining_missing_torch():
+            report = all_kinds()[job.kind].load()(job.dataset, RowProgress(run), **job.arguments)
     except Cancelled:
         end(row, JobState.CANCELLED)
     except UserError as error:

@@ -5,6 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Sequence
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
 from django.db import DatabaseError, close_old_connections, connections
@@ -24,8 +25,8 @@ HEARTBEAT_SECONDS = 2
 CANCEL_SECONDS = 10
 
 
-def run_worker(names: Sequence[str]) -> None:
-    """Run a job at a time from each of these queues, until SIGINT or SIGTERM."""
+def run_worker(names: Sequence[str], orders: "Connection[None, None] | None" = None) -> None:
+    """Run a job at a time from each queue, until SIGINT, SIGTERM or a message on `orders`."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
@@ -35,6 +36,8 @@ def run_worker(names: Sequence[str]) -> None:
     # Windows delivers no signal to a thread that waits without a time limit.
     while any(thread.is_alive() for thread in threads):
         time.sleep(POLL_SECONDS)
+        if orders and orders.poll():
+            stop.set()
 
 
 def work_on(queue: str, stop: threading.Event) -> None:

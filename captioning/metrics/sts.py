@@ -76,9 +76,10 @@ def embed(
 
 @lru_cache(maxsize=1)
 def _load(model: str) -> tuple[Any, Any]:
-    import torch
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
+
+    from captioning.networks.hardware import Hardware
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
@@ -87,4 +88,4 @@ def _load(model: str) -> tuple[Any, Any]:
     except (OSError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise UserError(f"The sentence model {model} could not be loaded: {reason}") from error
-    return tokenizer, network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    return tokenizer, network.eval().to(Hardware.best().device)

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from contextlib import suppress
 from decimal import Decimal
 from itertools import cycle, islice
 from pathlib import Path
@@ -26,6 +27,7 @@ from captioning.models import Dataset, Split
 from captioning.progress import Progress, silent
 from captioning.training import train_captioner
 from captioning.video.settings import PIXELS, FeatureSettings
+from captioning.without_torch import NoTorch, explaining_missing_torch
 from dacap.demo.clips import DrawnClip, draw_clips, truthfulness
 
 NAME = "demo"
@@ -50,7 +52,7 @@ CROWD = (
 
 
 def build_demo(progress: Progress = silent, clip_count: int = CLIPS) -> Campaign:
-    """The demo's campaign, built if it is not there."""
+    """The demo's campaign, built if it is not there. Without torch it has only the baselines."""
     campaign = Campaign.objects.filter(name=NAME).first()
     dataset = (
         campaign.dataset
@@ -72,8 +74,9 @@ def build_demo(progress: Progress = silent, clip_count: int = CLIPS) -> Campaign
     if dataset.videos.filter(split="").exists():
         split_dataset(dataset, SEED)
     extract_features(dataset, FeatureSettings(PIXELS), progress=progress)
-    for model in ("s2vt", "scn"):
-        _train_and_caption(dataset, model, progress)
+    with suppress(NoTorch), explaining_missing_torch():
+        for model in ("s2vt", "scn"):
+            _train_and_caption(dataset, model, progress)
     tested = set(videos_in(dataset, Split.TEST).values_list("name", flat=True))
     for system, captions in _weak_systems(clips, set(references_of(dataset, Split.TRAIN))).items():
         own = {video: text for video, text in captions.items() if video in tested}

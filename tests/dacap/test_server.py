@@ -23,7 +23,8 @@ from captioning.jobs.uploads import keep_uploads
 from captioning.models import Dataset, Job
 from captioning.storage import random_name
 from dacap.server import THREADS, serve
-from tests.services import wait_for
+from tests.captioning.jobs import slow
+from tests.services import run_dacap, wait_for
 
 KILLS = 20
 on_linux = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
@@ -93,6 +94,27 @@ def test_paused_players_hold_up_neither_requests_nor_a_stop(instance):
         wait_for(lambda: not server.family(), seconds=10)
         for player in players:
             player.close()
+
+
+def test_a_sign_in_link_leads_to_the_port_that_is_served(instance):
+    with Server(instance, "--queue", "none") as server:
+        assert run_dacap(instance, "login").stdout.startswith(f"{server.address}/login/link/")
+
+
+def test_a_stop_hands_the_job_back_where_terminating_is_killing(instance, settings, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from multiprocessing.process import BaseProcess\n"
+        "BaseProcess.terminate = BaseProcess.kill  # as on Windows\n"
+    )
+    settings.JOB_KINDS = slow.JOB_KINDS
+    job = start_job("slow", Dataset.objects.create(name="clips"))
+    windows = instance | {"PYTHONPATH": str(tmp_path), "DJANGO_SETTINGS_MODULE": slow.__name__}
+    with Server(windows) as server:
+        wait_for(Job.objects.filter(state="running", done=1).exists)
+        server.process.terminate()
+        server.process.wait(30)
+    job.refresh_from_db()
+    assert (job.state, job.crashes) == ("queued", 0)
 
 
 def test_a_port_in_use_is_named_even_if_its_owner_would_share_it():

@@ -39,6 +39,33 @@ def test_a_bad_database_url_is_refused_and_not_repeated(url, tmp_path):
         database_from(url, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("bucket", "start"),
+    [
+        ("study", "https://study.s3.af-south-1.amazonaws.com/videos/"),
+        ("my.study", "https://s3.af-south-1.amazonaws.com/my.study/videos/"),
+    ],
+)
+def test_a_video_is_signed_for_its_region_and_not_remembered_for_long(tmp_path, bucket, start):
+    """Signing is done offline."""
+    environment = environment_for(
+        tmp_path,
+        DACAP_S3_BUCKET=bucket,
+        AWS_DEFAULT_REGION="af-south-1",
+        AWS_ACCESS_KEY_ID="dummy",
+        AWS_SECRET_ACCESS_KEY="dummy",
+        AWS_EC2_METADATA_DISABLED="true",
+    )
+    ask = (
+        "from django.test import Client\n"
+        f"reply = Client().get('/videos/1/{'0' * 32}.mp4', HTTP_HOST='localhost')\n"
+        "print(reply['Location'], reply['Cache-Control'])"
+    )
+    signed, *kept = run_dacap(environment, "shell", "-v0", "-c", ask).stdout.split()
+    assert signed.startswith(start)
+    assert kept == ["private,", "max-age=240"]
+
+
 @pytest.mark.sqlite
 def test_sqlite_syncs_every_commit(db):
     names = ("journal_mode", "synchronous")

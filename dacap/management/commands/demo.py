@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,8 @@ class Command(DacapCommand):
             self.stdout.write(f"Wrote videos/, references.json and lookalike.json in {folder}")
             return
         campaign = build_demo(self.progress)
+        if not find_spec("torch"):
+            self.note("torch is not installed, so the demo trains nothing and ranks two baselines.")
 
         def announce(address: str) -> None:
             results = reverse("results", args=[campaign.pk])

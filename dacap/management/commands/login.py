@@ -16,8 +16,8 @@ class Command(DacapCommand):
         )
         parser.add_argument(
             "--base-url",
-            default=settings.PUBLIC_URL or "http://127.0.0.1:8000",
-            help="where the server is (default: DACAP_PUBLIC_URL, or http://127.0.0.1:8000)",
+            default=settings.PUBLIC_URL or settings.LOCAL_URL,
+            help="where the server is (default: DACAP_PUBLIC_URL, or where it was last served)",
         )
 
     def handle(self, **options: Any) -> None:
