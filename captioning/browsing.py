@@ -36,6 +36,8 @@ class Standings:
     uncertainty: Uncertainty
     notes: tuple[str, ...]
     signature: str
+    # Those of the notes that say that a captioner has learned from the videos scored.
+    leakage: tuple[str, ...] = ()
 
 
 def how_many(rows: QuerySet[Any]) -> Subquery:
@@ -95,6 +97,7 @@ def _summarise(scores: Mapping[str, Scores]) -> Standings:
         bootstrap(scores),
         tuple(collected_notes(scores)),
         next((own.signature for own in scores.values()), ""),
+        tuple(note for own in scores.values() for note in own.leakage),
     )
 
 
@@ -102,8 +105,8 @@ def _key(dataset: Dataset, split: str | None) -> str:
     """References are never edited, only added and removed, and a new row has a higher id."""
     references = Reference.objects.filter(video__dataset=dataset)
     state = [
-        list(dataset.systems.values_list("pk", "updated_at")),
-        list(dataset.videos.values_list("pk", "split")),
+        list(dataset.systems.values_list("pk", "updated_at", "training_record")),
+        list(dataset.videos.values_list("pk", "split", "digest", "url")),
         references.aggregate(Count("pk"), Max("pk")),
         scores_stamp(dataset),
         split,

@@ -10,6 +10,7 @@ from django.db import models, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from captioning.errors import UserError, count, name_some
+from captioning.leakage import moved_videos_notes
 from captioning.models import Caption, Dataset, Reference, Split, Video
 from captioning.models.data import NAME_LENGTH
 
@@ -77,17 +78,33 @@ def captions_of(
 
 @transaction.atomic
 def split_dataset(
-    dataset: Dataset, seed: int = 0, validate: float = 0.1, test: float = 0.2
+    dataset: Dataset, seed: int = 0, validate: float = 0.1, test: float = 0.2, *, redo: bool = False
 ) -> dict[str, int]:
-    """Give a split to each video that has references and no split. Returns the new counts."""
+    """Give a split to each video that has references and no split. Returns the new counts.
+
+    With `redo`, those that have a split are placed again too.
+    """
+    videos = _drawn(dataset, seed, validate, test, redo)
+    Video.objects.bulk_update(videos, ["split"], batch_size=500)
+    return {split: sum(video.split == split for video in videos) for split in Split.values}
+
+
+def redo_notes(dataset: Dataset, seed: int, validate: float, test: float) -> list[str]:
+    """What redoing the split would change of the present one. It stores nothing."""
+    videos = _drawn(dataset, seed, validate, test, redo=True)
+    return moved_videos_notes(dataset, {video.name: video.split for video in videos})
+
+
+def _drawn(dataset: Dataset, seed: int, validate: float, test: float, redo: bool) -> list[Video]:
+    """The videos to be placed, each with its new split but not yet saved."""
     if not (validate >= 0 and test >= 0 and validate + test <= 1):
         raise UserError("The validate and test shares must be 0 or more, and sum to 1 at most.")
-    videos = list(dataset.videos.filter(HAS_REFERENCES, split=""))
-    if not videos:
-        described = dataset.videos.filter(HAS_REFERENCES).count()
+    described = dataset.videos.filter(HAS_REFERENCES)
+    if not (videos := list(described if redo else described.filter(split=""))):
         raise UserError(
-            f"All {count(described, 'video')} with references already have a split."
-            if described
+            f"All {count(described.count(), 'video')} with references already have a split. "
+            "To place them again, redo the split (--redo)."
+            if described.exists()
             else f"{dataset.name} has no references. Add them, then split it."
         )
     # Sorted here, so that neither the order of import nor a database's collation counts.
@@ -97,5 +114,4 @@ def split_dataset(
     splits = [Split.TEST] * tested + [Split.VALIDATE] * validated + [Split.TRAIN] * len(videos)
     for video, split in zip(videos, splits, strict=False):
         video.split = split
-    Video.objects.bulk_update(videos, ["split"], batch_size=500)
-    return {split: sum(video.split == split for video in videos) for split in Split.values}
+    return videos

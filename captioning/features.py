@@ -8,7 +8,7 @@ from statistics import median_low
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from captioning.datasets import videos_in
 from captioning.errors import UserError, count, name_some
@@ -62,7 +62,7 @@ def _import_report(
     dataset: Dataset, path: Path, settings: FeatureSettings, rows: dict[str, VideoFeatures]
 ) -> Report:
     dim = next(iter(rows.values())).dim
-    stored = VideoFeatures.objects.filter(video__dataset=dataset, feature_set__name=str(settings))
+    stored = _rows_under(settings).filter(video__dataset=dataset)
     before = dict(stored.values_list("video__name", "dim"))
     if others := [size for video, size in before.items() if size != dim and video not in rows]:
         raise UserError(
@@ -71,17 +71,31 @@ def _import_report(
         )
     fewest, most = min(r.frames for r in rows.values()), max(r.frames for r in rows.values())
     frames = str(most) if fewest == most else f"{fewest} to {most}"
-    notes = unknown_videos_note(dataset, rows, path.name)
-    if replaced := [video for video in rows if video in before]:
-        notes.append(f"These replace the features of {count(len(replaced), 'video')}.")
-    return Report(
+    report = Report(
         f"{settings}: features of {frames} × {dim} for {count(len(rows), 'video')}",
-        notes,
+        unknown_videos_note(dataset, rows, path.name),
         [(video, f"{row.frames} × {dim}") for video, row in list(rows.items())[:EXAMPLES]],
     )
+    if replaced := [video for video in rows if video in before]:
+        report.will_overwrite(
+            f"These replace the features of {count(len(replaced), 'video')}: {name_some(replaced)}."
+        )
+    return report
+
+
+def _sets_under(settings: FeatureSettings) -> QuerySet[FeatureSet]:
+    """In any dataset, and whatever they have been renamed to."""
+    same = [own.pk for own in FeatureSet.objects.all() if str(own.settings) == str(settings)]
+    return FeatureSet.objects.filter(pk__in=same)
+
+
+def _rows_under(settings: FeatureSettings) -> QuerySet[VideoFeatures]:
+    return VideoFeatures.objects.filter(feature_set__in=_sets_under(settings))
 
 
 def _feature_set(dataset: Dataset, settings: FeatureSettings) -> FeatureSet:
+    if known := _sets_under(settings).filter(dataset=dataset).first():
+        return known
     defaults = {"stored_settings": settings.to_dict()}
     return dataset.feature_sets.get_or_create(name=str(settings), defaults=defaults)[0]
 
@@ -98,7 +112,7 @@ def extract_features(
     that fail are named once all the others are done.
     """
     weights = settings.weights_digest()
-    known = still_stored(VideoFeatures.objects.filter(feature_set__name=str(settings)))
+    known = still_stored(_rows_under(settings))
     usable = [r for r in known if not r.video_digest or weights in ("", r.weights_digest)]
     cached = {row.video_digest: row for row in usable if row.video_digest}
     own = {row.video_id: row for row in usable}
@@ -107,8 +121,7 @@ def extract_features(
         where = f"{dataset.name}'s {split} split" if split not in (None, "all") else dataset.name
         raise UserError(
             f"{where} has no video files to extract features from (a URL is shown, never "
-            "fetched). Add them with `dacap add videos`, or import features with `dacap add "
-            "features`."
+            "fetched). Add the files, or add features that were made elsewhere."
         )
     lacking = defaultdict(list)
     for video in videos:
@@ -116,16 +129,34 @@ def extract_features(
         if video.file and (row is None or row.video_digest not in ("", video.digest)):
             lacking[video.digest].append(video)
 
+    target = _sets_under(settings).filter(dataset=dataset).first()
+
     def save(rows: list[VideoFeatures]) -> None:
+        nonlocal target
+        # Made anew, a deleted set would lack what was saved before and still end as done.
+        if target and not FeatureSet.objects.filter(pk=target.pk).exists():
+            delete_unused(row.shard for row in rows)
+            raise UserError(f"The {target} features were deleted while they were being extracted.")
         if copies := [
             _for_video(row, video) for row in rows for video in lacking[row.video_digest]
         ]:
-            save_rows(_feature_set(dataset, settings), copies)
+            target = target or _feature_set(dataset, settings)
+            save_rows(target, copies)
 
     save([cached[digest] for digest in lacking if digest in cached])
     if new := [same[0] for digest, same in lacking.items() if digest not in cached]:
         _compute(new, settings, weights, save, progress)
     return _feature_set(dataset, settings)
+
+
+def extraction_report(feature_set: FeatureSet, split: str | None = None) -> Report:
+    report = Report(f"{feature_set}: features for {count(feature_set.arrays.count(), 'video')}")
+    videos = videos_in(feature_set.dataset, split)
+    if lacking := videos.exclude(features__feature_set=feature_set):
+        report.notes.append(
+            f"No file to read for {count(len(lacking), 'video')}: {name_some(lacking)}."
+        )
+    return report
 
 
 def _for_video(row: VideoFeatures, video: Video) -> VideoFeatures:
@@ -200,18 +231,20 @@ def choose_features(dataset: Dataset, backbone: str | None = None) -> FeatureSet
         dataset.feature_sets.annotate(size=Count("arrays")).order_by("-size", "-updated_at")
     )
     if not sets:
-        raise UserError(
-            f"{dataset.name} has no features. Run `dacap extract` or `dacap add features` first."
-        )
+        raise UserError(f"{dataset.name} has no features. Extract or add them first.")
     known = name_some(sorted(found.name for found in sets), 10)
     if not backbone:
         if len({found.settings.streams for found in sets}) > 1:
             raise UserError(f"{dataset.name} has several backbones' features. Name one: {known}.")
         return sets[0]
     wanted = FeatureSettings(backbone).backbone
-    exact = [found for found in sets if wanted in (found.name, found.settings.streams)]
-    if matches := exact or [found for found in sets if found.settings.backbone == wanted]:
-        return matches[0]
+    for matches in (
+        [found for found in sets if found.name in (backbone, wanted)],
+        [found for found in sets if wanted in (str(found.settings), found.settings.streams)],
+        [found for found in sets if found.settings.backbone == wanted],
+    ):
+        if matches:
+            return matches[0]
     raise UserError(f"{dataset.name} has no {backbone} features. It has: {known}.")
 
 

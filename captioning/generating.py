@@ -1,15 +1,29 @@
 """Captioning a dataset or loose video files, with a stored captioner or a portable folder."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from captioning.datasets import checked_name, videos_in
 from captioning.errors import UserError, count, name_some
 from captioning.features import extract_features, load_features
 from captioning.formats.ids import video_id
-from captioning.importing import store_captions
-from captioning.models import Captioner, Dataset, FeatureSet, Split, System
+from captioning.importing import refuse_taken, store_captions
+from captioning.importing_videos import file_digest
+from captioning.leakage import leakage_notes, warnings_for
+from captioning.models import (
+    Captioner,
+    Dataset,
+    FeatureSet,
+    Split,
+    System,
+    TrainingRecord,
+    Video,
+    VideoFeatures,
+)
 from captioning.progress import Progress, silent
 from captioning.storage import local_folder
 from captioning.training import find_captioner, trained_folder
@@ -51,33 +65,81 @@ def caption_dataset(
     """Store a caption for each of a split's videos, extracting the features that they lack.
 
     The system has the captioner's name unless `name` is given. Its captions of other splits stay
-    if the same network and beam made them. A system from elsewhere is kept unless `replace` is set.
+    if the same network and beam made them. Any other system of that name needs `replace`.
+    Videos with neither a file nor features are left out, which `caption_notes` tells.
     """
-    videos = list(videos_in(dataset, split).values_list("name", flat=True))
-    if not videos:
+    if not videos_in(dataset, split).exists():
         raise UserError(
             f"The {split} split of {dataset.name} is empty. Choose another (--split all), "
-            "or run `dacap split`."
+            "or split the dataset."
         )
     model = _load(captioner)
     name = checked_name(name or model.record["name"], "system")
-    features = load_features(_features_for(model, dataset, split, progress), videos)
-    captions = model.caption(features, beam, progress)
-
-    maker = f"captioner {model.record['name']} ("
     decoding = "greedy" if beam == 1 else f"beam of {beam}"
-    origin = f"{maker}{model.settings.model.upper()} {model.record['fingerprint'][:8]}, {decoding})"
-    if known := dataset.systems.filter(name=name).first():
-        replace = replace or known.origin.startswith(maker)
-        if known.origin == origin:
-            captions = dict(known.captions.values_list("video__name", "text")) | captions
-    return store_captions(dataset, name, captions, origin, replace)
+    making = f"({model.settings.model.upper()} {model.record['fingerprint'][:8]}, {decoding})"
+    # Asked before the work so as not to waste it, and again after it since it takes a while.
+    _kept_captions(dataset, name, making, replace)
+    videos = captionable(dataset, split, _feature_settings(model))
+    names = list(videos.values_list("name", flat=True))
+    features = load_features(_features_for(model, dataset, split, videos, progress), names)
+    captions = model.caption(features, beam, progress)
+    with transaction.atomic():
+        captions = _kept_captions(dataset, name, making, replace) | captions
+        record = _record_of(captioner, model)
+        if record.pk is None:
+            record.save()
+        origin = f"captioner {model.record['name']} {making}"
+        return store_captions(dataset, name, captions, origin, True, training_record=record)
+
+
+def _kept_captions(dataset: Dataset, name: str, making: str, replace: bool) -> dict[str, str]:
+    """What stays of the system of that name. One system never mixes networks or decodings."""
+    known = dataset.systems.filter(name=name).first()
+    if known and known.origin.endswith(making):
+        return dict(known.captions.values_list("video__name", "text"))
+    if not replace:
+        refuse_taken(dataset, [name])
+    return {}
+
+
+def captionable(dataset: Dataset, split: str, settings: FeatureSettings) -> QuerySet[Video]:
+    """A split's videos that have a file, or features from this backbone."""
+    videos = videos_in(dataset, split)
+    described = VideoFeatures.objects.filter(feature_set__in=_alike(dataset, settings))
+    usable = videos.filter(~Q(file="") | Q(pk__in=described.values("video")))
+    if not usable.exists():
+        raise UserError(
+            f"{dataset.name} has neither a file nor {settings.streams} features for "
+            f"{count(len(videos), 'video')} to be captioned: {name_some(videos)}."
+        )
+    return usable
+
+
+def caption_notes(system: System, split: str) -> list[str]:
+    """What to know of a system that has just captioned this split."""
+    videos = videos_in(system.dataset, split)
+    captioned = videos.filter(captions__system=system).values_list("name", flat=True)
+    notes = leakage_notes(system.dataset, [system.name], captioned)
+    if lacking := videos.exclude(captions__system=system):
+        notes.append(
+            f"No caption for {count(len(lacking), 'video')} with neither a file nor features: "
+            f"{name_some(lacking)}."
+        )
+    return notes
 
 
 def caption_files(
-    captioner: Captioner | Path, paths: Iterable[Path], beam: int = 1, progress: Progress = silent
+    captioner: Captioner | Path,
+    paths: Iterable[Path],
+    beam: int = 1,
+    progress: Progress = silent,
+    *,
+    warn: Callable[[str], None] | None = None,
 ) -> dict[str, str]:
-    """Caption video files from their pixels, by id. Nothing is stored."""
+    """Caption video files from their pixels, by id. Nothing is stored.
+
+    `warn` is told of files that the captioner learned from.
+    """
     files: dict[str, Path] = {}
     for path in map(Path, paths):
         if (first := files.setdefault(video_id(path.stem), path)) != path:
@@ -88,6 +150,10 @@ def caption_files(
     from captioning.video.features import Extractor
 
     model = _load(captioner)
+    if warn:
+        marks = {video: file_digest(path) for video, path in files.items()}
+        for warning in warnings_for(_record_of(captioner, model), marks, None):
+            warn(f"{model.record['name']}: {warning}")
     extract = Extractor(_feature_settings(model))
     captions: dict[str, str] = {}
     failures = []
@@ -111,11 +177,24 @@ def _load(captioner: Captioner | Path) -> "Model":
 
     if isinstance(captioner, Captioner):
         with local_folder(trained_folder(captioner)) as folder:
-            return Model.load(folder)
+            model = Model.load(folder)
+        model.record["name"] = captioner.name
+        return model
     model = Model.load(captioner)
     if lacking := sorted({"name", "features", "fingerprint"} - model.record.keys()):
         raise UserError(f"The captioner in {captioner} does not record its {name_some(lacking)}.")
     return model
+
+
+def _record_of(captioner: Captioner | Path, model: "Model") -> TrainingRecord:
+    """The stored record, or for a folder from elsewhere an unsaved one of what the folder says."""
+    if isinstance(captioner, Captioner) and captioner.training_record:
+        return captioner.training_record
+    fingerprint, told = model.record["fingerprint"], model.record.get("videos") or {}
+    stored = TrainingRecord.objects.filter(fingerprint=fingerprint).order_by("pk")
+    return stored.filter(trained__isnull=False).last() or TrainingRecord(
+        fingerprint=fingerprint, trained=told.get("trained"), selected=told.get("selected")
+    )
 
 
 def _feature_settings(model: "Model") -> FeatureSettings:
@@ -126,11 +205,16 @@ def _feature_settings(model: "Model") -> FeatureSettings:
     return settings
 
 
-def _features_for(model: "Model", dataset: Dataset, split: str, progress: Progress) -> FeatureSet:
+def _alike(dataset: Dataset, settings: FeatureSettings) -> list[FeatureSet]:
+    return [own for own in dataset.feature_sets.all() if own.settings.streams == settings.streams]
+
+
+def _features_for(
+    model: "Model", dataset: Dataset, split: str, videos: QuerySet[Video], progress: Progress
+) -> FeatureSet:
     """Features like those of training. Imported ones will do with any number of frames."""
-    settings, videos = _feature_settings(model), videos_in(dataset, split)
-    alike = [own for own in dataset.feature_sets.all() if own.settings.streams == settings.streams]
-    for own in sorted(alike, key=lambda own: own.settings != settings):
+    settings = _feature_settings(model)
+    for own in sorted(_alike(dataset, settings), key=lambda own: own.settings != settings):
         rows = own.arrays.filter(video__in=videos)
         if rows.count() == videos.count():
             if not rows.exclude(video_digest="").exists():

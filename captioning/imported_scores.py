@@ -38,7 +38,7 @@ def add_scores(
     if not captions:
         raise UserError(f"{dataset.name} has no captions yet. Add them, then their scores.")
     imported, notes = match_captions(read_metric_scores(path, metric, system), captions)
-    summaries = []
+    summaries, report = [], Report("", notes)
     for name, systems in imported.items():
         total = sum(map(len, systems.values()))
         summaries.append(f"{name}: {count(total, 'score')} for {count(len(systems), 'system')}")
@@ -46,16 +46,19 @@ def add_scores(
             row, _ = ImportedScore.objects.select_for_update().get_or_create(
                 dataset=dataset, system=owner, metric=checked_name(name, "metric")
             )
-            if changed := _update(row, values, captions[owner]):
-                notes.append(f"These replace {count(changed, f'{name} score')} of {owner}.")
+            digests = _digests(values, captions[owner])
+            if changed := _update(row, digests, np.array(list(values.values()), SCORE)):
+                replaced = count(changed, f"{name} score")
+                report.will_overwrite(f"These replace {replaced} of {owner}.")
             if lacking := [video for video in captions[owner] if video not in values]:
-                notes.append(
+                report.notes.append(
                     f"The file has no {name} score for {count(len(lacking), 'caption')} "
                     f"of {owner}: {name_some(lacking)}."
                 )
     if preview:
         transaction.set_rollback(True)
-    return Report("; ".join(summaries), notes)
+    report.summary = "; ".join(summaries)
+    return report
 
 
 def remove_scores(dataset: Dataset, metric: str) -> None:
@@ -65,6 +68,17 @@ def remove_scores(dataset: Dataset, metric: str) -> None:
             f"{dataset.name} has no imported metric {metric!r}. "
             f"It has {name_some(known) or 'none'}."
         )
+
+
+def copy_scores(dataset: Dataset, system: str, to: str) -> int:
+    """Give a system's scores to another name too. Returns how many of that name's they change."""
+    changed = 0
+    for row in dataset.imported_scores.filter(system=system):
+        copy, _ = dataset.imported_scores.get_or_create(system=to, metric=row.metric)
+        changed += _update(
+            copy, np.frombuffer(row.digests, DIGEST), np.frombuffer(row.scores, SCORE)
+        )
+    return changed
 
 
 def with_stored_imports(
@@ -101,9 +115,8 @@ def _scores_for(row: ImportedScore, digests: Integers) -> Floats:
     return scores
 
 
-def _update(row: ImportedScore, values: Mapping[str, float], captions: Mapping[str, str]) -> int:
+def _update(row: ImportedScore, digests: Integers, scores: Floats) -> int:
     """Save new scores beside the row's others. Returns how many old ones they change."""
-    digests, scores = _digests(values, captions), np.array(list(values.values()), SCORE)
     before = _scores_for(row, digests)
     # Of equal digests the first is kept, and the new ones come first.
     kept, first = np.unique(

@@ -11,7 +11,8 @@ from django.db import transaction
 from captioning.datasets import HAS_REFERENCES, PLAYABLE, checked_name, references_of
 from captioning.errors import UserError, count, name_some
 from captioning.formats.captions import read_captions, read_references
-from captioning.models import Caption, Dataset, Reference, System, Video
+from captioning.leakage import moved_videos_notes
+from captioning.models import Caption, Dataset, Reference, System, TrainingRecord, Video
 
 EXAMPLES = 5
 
@@ -23,6 +24,12 @@ class Report:
     summary: str
     notes: list[str] = field(default_factory=list)
     examples: list[tuple[str, str]] = field(default_factory=list)
+    # Those of the notes that tell what it overwrites.
+    overwrites: list[str] = field(default_factory=list)
+
+    def will_overwrite(self, *notes: str) -> None:
+        self.notes += notes
+        self.overwrites += notes
 
 
 def get_dataset(name: str) -> Dataset:
@@ -79,10 +86,11 @@ def add_references(
     )
     changed = {video: new for video, new in texts.items() if new and new != before.get(video)}
     if not append and (replaced := [video for video in changed if video in before]):
-        report.notes.append(
-            f"These replace the references of {count(len(replaced), 'video')}: "
-            f"{name_some(replaced)}."
+        lost = count(sum(len(before[video]) for video in replaced), "reference")
+        report.will_overwrite(
+            f"These replace the {lost} of {count(len(replaced), 'video')}: {name_some(replaced)}."
         )
+    report.will_overwrite(*moved_videos_notes(dataset, read.splits))
     if not preview:
         store_references(dataset, changed, read.splits)
     return report
@@ -93,18 +101,18 @@ def store_references(
     dataset: Dataset, texts: Mapping[str, Sequence[str]], splits: Mapping[str, str]
 ) -> None:
     videos = videos_by_name(dataset, [*texts, *splits])
-    for batch in _batches([videos[name].pk for name in texts]):
+    for batch in batches([videos[name].pk for name in texts]):
         Reference.objects.filter(video__in=batch).delete()
     Reference.objects.bulk_create(
         (Reference(video=videos[name], text=text) for name in texts for text in texts[name]),
         batch_size=2000,
     )
     for split in set(splits.values()):
-        for batch in _batches([videos[name].pk for name in splits if splits[name] == split]):
+        for batch in batches([videos[name].pk for name in splits if splits[name] == split]):
             Video.objects.filter(pk__in=batch).update(split=split)
 
 
-def _batches(ids: list[int], size: int = 900) -> list[list[int]]:
+def batches(ids: list[int], size: int = 900) -> list[list[int]]:
     return [ids[start : start + size] for start in range(0, len(ids), size)]
 
 
@@ -131,24 +139,40 @@ def add_captions(
                 raise UserError(f"{origins[system]} and {path.name} both hold a system {system!r}.")
             systems[system], origins[system] = captions, path.name
     if not replace:
-        _refuse_taken(dataset, systems)
-    notes += _coverage_notes(dataset, systems)
+        refuse_taken(dataset, systems)
+    first = next(iter(systems.values()), {})
+    report = Report(
+        "; ".join(f"{system}: {count(len(own), 'caption')}" for system, own in systems.items()),
+        notes + _coverage_notes(dataset, systems),
+        list(islice(first.items(), EXAMPLES)),
+    )
+    for known in dataset.systems.filter(name__in=systems):
+        report.will_overwrite(_replacement_note(known, systems[known.name]))
     if not preview:
         with transaction.atomic():
             for system, captions in systems.items():
                 store_captions(dataset, system, captions, origins[system], replace)
-    first = next(iter(systems.values()), {})
-    return Report(
-        "; ".join(f"{system}: {count(len(own), 'caption')}" for system, own in systems.items()),
-        notes,
-        list(islice(first.items(), EXAMPLES)),
-    )
+    return report
 
 
-def _refuse_taken(dataset: Dataset, names: Collection[str]) -> None:
-    if taken := [system.name for system in dataset.systems.all() if system.name in names]:
+def _holdings(system: System) -> str:
+    captions = count(system.captions.count(), "caption")
+    return f"{captions} from {system.origin}" if system.origin else captions
+
+
+def _replacement_note(system: System, captions: Mapping[str, str]) -> str:
+    note = f"These replace {system.name}'s {_holdings(system)}."
+    had = system.captions.order_by("video").values_list("video__name", flat=True)
+    if lost := [video for video in had if video not in captions]:
+        note += f" It will no longer have one for {count(len(lost), 'video')}: {name_some(lost)}."
+    return note
+
+
+def refuse_taken(dataset: Dataset, names: Collection[str]) -> None:
+    if taken := [system for system in dataset.systems.all() if system.name in names]:
+        described = name_some(f"{system.name}, with {_holdings(system)}" for system in taken)
         raise UserError(
-            f"{dataset.name} already has a system named {name_some(taken)}. "
+            f"{dataset.name} already has a system named {described}. "
             "Choose another name (--name), or replace its captions (--replace)."
         )
 
@@ -175,12 +199,15 @@ def store_captions(
     captions: Mapping[str, str],
     origin: str = "",
     replace: bool = False,
+    *,
+    training_record: TrainingRecord | None = None,
 ) -> System:
     """Make these a system's captions, and its only ones."""
     name = checked_name(name, "system")
     if not replace:
-        _refuse_taken(dataset, [name])
-    system, _ = dataset.systems.update_or_create(name=name, defaults={"origin": origin})
+        refuse_taken(dataset, [name])
+    source = {"origin": origin, "training_record": training_record}
+    system, _ = dataset.systems.update_or_create(name=name, defaults=source)
     system.captions.all().delete()
     videos = videos_by_name(dataset, captions)
     Caption.objects.bulk_create(

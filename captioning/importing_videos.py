@@ -38,9 +38,11 @@ def add_videos(
     """
     with tempfile.TemporaryDirectory() as scratch:
         sources, notes = _gather(paths, Path(scratch))
+        if preview:
+            notes += _drop_unopenable(sources)
         files = {name: path for name, path in sources.items() if isinstance(path, Path)}
         urls = {name: url for name, url in sources.items() if isinstance(url, str)}
-        digests = {name: _digest(path) for name, path in files.items()}
+        digests = {name: file_digest(path) for name, path in files.items()}
         stored = {v.name: v.digest or v.url for v in dataset.videos.all() if v.file or v.url}
         wanted = digests | urls
         same = {name for name in wanted if stored.get(name) == wanted[name]}
@@ -60,7 +62,35 @@ def add_videos(
     kinds = [count(len(files), "video file")] * bool(files)
     kinds += [count(len(urls), "video address", "video addresses")] * bool(urls)
     examples = [(name, urls.get(name) or files[name].name) for name in list(sources)[:EXAMPLES]]
-    return Report(" and ".join(kinds), notes, examples)
+    report = Report(" and ".join(kinds), notes, examples)
+    if other:
+        report.will_overwrite(
+            f"These replace {count(len(other), 'stored video')}: {name_some(other)}."
+        )
+    return report
+
+
+def _why_unopenable(path: Path) -> str:
+    """Reads only the header, so a file may still fail when it is converted."""
+    from captioning.video.probe import open_video
+
+    try:
+        with open_video(path):
+            return ""
+    except UserError as error:
+        return str(error)
+
+
+def _drop_unopenable(sources: dict[str, Path | str]) -> list[str]:
+    """Keep what is sure to fail out of a preview's count, and name it."""
+    files = {name: path for name, path in sources.items() if isinstance(path, Path)}
+    causes = {name: cause for name, path in files.items() if (cause := _why_unopenable(path))}
+    if len(causes) == len(sources):
+        raise UserError("\n".join(list(causes.values())[:EXAMPLES]))
+    for name in causes:
+        del sources[name]
+    failing = name_some(files[name].name for name in causes)
+    return [f"These cannot be opened as videos, and will fail: {failing}."] if causes else []
 
 
 def _gather(paths: Sequence[Path], scratch: Path) -> tuple[dict[str, Path | str], list[str]]:
@@ -94,9 +124,11 @@ def _sources_in(path: Path, scratch: Path, skipped: list[str]) -> Iterator[tuple
     elif path.suffix.lower() in TABLE_EXTENSIONS:
         yield from read_video_urls(path).items()
         return
-    else:
+    elif path.suffix.lower() in VIDEO_EXTENSIONS or not _why_unopenable(path):
         yield video_id(path.stem), path.absolute()
         return
+    else:
+        inside = [path]
     for file in inside:
         if file.suffix.lower() in VIDEO_EXTENSIONS:
             yield video_id(file.stem), file.absolute()
@@ -104,7 +136,7 @@ def _sources_in(path: Path, scratch: Path, skipped: list[str]) -> Iterator[tuple
             skipped.append(file.name)
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -21,20 +21,15 @@ def marks_of(dataset: Dataset, videos: Iterable[str]) -> dict[str, str]:
 
 def leakage_notes(dataset: Dataset, systems: Iterable[str], videos: Iterable[str]) -> list[str]:
     """Warnings for judging these systems on these videos. Unknown names give none."""
-    return [note for own in leakage_by_system(dataset, systems, videos).values() for note in own]
-
-
-def leakage_by_system(
-    dataset: Dataset, systems: Iterable[str], videos: Iterable[str]
-) -> dict[str, list[str]]:
     made = dataset.systems.filter(name__in=list(systems), training_record__isnull=False)
     records = {own.name: own.training_record for own in made.select_related("training_record")}
     marks = marks_of(dataset, videos) if records else {}
-    return {
-        name: [f"{name}: {warning}" for warning in warnings_for(record, marks, dataset)]
+    return [
+        f"{name}: {warning}"
         for name, record in records.items()
         if record
-    }
+        for warning in warnings_for(record, marks, dataset)
+    ]
 
 
 def warnings_for(record: TrainingRecord, marks: Marks, dataset: Dataset | None) -> Iterator[str]:

@@ -42,8 +42,8 @@ def prune(
     references = _train_references(dataset)
     if not references:
         raise UserError(
-            f"{dataset.name} has no references in its train split. Add references, then run "
-            "`dacap split` if their file gives no split."
+            f"{dataset.name} has no references in its train split. Add references, then split "
+            "the dataset if their file gives no split."
         )
     videos = _similarities(list(references.values()), sentence_model, progress)
     thresholds = rules.Thresholds.of(videos)
@@ -73,8 +73,7 @@ def training_references(dataset: Dataset, training_set: str | None = None) -> di
     if found.references_digest != _digest(references):
         raise UserError(
             f"The train split's references have changed since the training set {found.name!r} "
-            f"was made. Run `dacap prune --strategy {found.strategy}` again, with the same "
-            "name and seed."
+            f"was made. Prune again with the {found.strategy} strategy, and the same name and seed."
         )
     kept = {
         video: [text for i, text in enumerate(texts) if i not in found.left_out.get(video, ())]

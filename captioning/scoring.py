@@ -10,6 +10,7 @@ import numpy as np
 
 from captioning.datasets import HAS_REFERENCES, captions_of, references_of
 from captioning.imported_scores import add_scores, remove_scores, with_stored_imports
+from captioning.leakage import leakage_notes
 from captioning.metrics.cautions import coverage
 from captioning.metrics.evaluator import NEEDS_JAVA, Evaluator
 from captioning.metrics.java import java_available
@@ -42,7 +43,12 @@ def score_dataset(
         split = Split.TEST
     captions = {system: own for system, own in captions_of(dataset, split).items() if own}
     references = references_of(dataset, split)
-    return stored_scores(references, captions, metrics, compute, progress, dataset=dataset)
+    systems = stored_scores(references, captions, metrics, compute, progress, dataset=dataset)
+    for name, scores in systems.items():
+        judged = (video for video in scores.videos if video in captions[name])
+        leakage = tuple(leakage_notes(dataset, [name], judged))
+        systems[name] = replace(scores, notes=(*leakage, *scores.notes), leakage=leakage)
+    return systems
 
 
 def stored_scores(

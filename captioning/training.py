@@ -1,5 +1,6 @@
 """Training a captioner on a dataset, and exporting or deleting it."""
 
+import json
 import shutil
 import tempfile
 import time
@@ -9,12 +10,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from django.db import transaction
 from safetensors import SafetensorError
 
 from captioning.datasets import checked_name, find_named, references_of
-from captioning.errors import UserError
+from captioning.errors import UserError, count, name_some
 from captioning.features import choose_features, load_features
-from captioning.models import Captioner, Dataset, Split
+from captioning.leakage import marks_of
+from captioning.models import Captioner, Dataset, Split, TrainingRecord
 from captioning.networks.settings import DEFAULT_SEED, Settings, choose_settings
 from captioning.progress import Progress, silent
 from captioning.pruning import training_references
@@ -53,7 +56,8 @@ def train_captioner(
     """Train on the train split, and keep the epoch that does best on the validate split.
 
     `options` change the preset's settings. Called again with the same settings and data, it
-    resumes an unfinished run, and returns a finished one as it is.
+    resumes an unfinished run, and returns a finished one as it is. Videos that have no features
+    are left out, with a note. `replace` never discards another dataset's captioner.
     """
     name = checked_name(name, "captioner")
     chosen = {"seed": seed, **({} if epochs is None else {"epochs": epochs}), **(options or {})}
@@ -61,10 +65,20 @@ def train_captioner(
     if not (references := training_references(dataset, training_set)):
         raise UserError(
             f"The train split of {dataset.name} is empty: none of its videos has a reference. "
-            "Add references, then run `dacap split` if their file gives no split."
+            "Add references, then split the dataset if their file gives no split."
         )
     held_out = references_of(dataset, Split.VALIDATE)
     feature_set = choose_features(dataset, backbone)
+    described = set(feature_set.arrays.values_list("video__name", flat=True))
+    if described.isdisjoint(references):
+        raise UserError(
+            f"No video of {dataset.name}'s train split has {feature_set} features. "
+            "Extract or add them."
+        )
+    wanted = [*references, *held_out]
+    notes = _leave_out_others(described, {Split.TRAIN: references, Split.VALIDATE: held_out})
+    if notes:
+        progress("Videos with features", len(references) + len(held_out), len(wanted))
     features = load_features(feature_set, [*references, *held_out])
 
     from captioning.networks.examples import Examples
@@ -72,7 +86,8 @@ def train_captioner(
 
     examples = Examples(references, features), Examples(held_out, features)
     training = Training(settings, *examples, word_vectors)
-    captioner = _resumable(name, training, replace) or Captioner.objects.create(
+    training.notes += notes
+    captioner = _resumable(dataset, name, training, replace) or Captioner.objects.create(
         name=name,
         dataset=dataset,
         training_set=training_set or "",
@@ -82,6 +97,7 @@ def train_captioner(
         epochs=training.epochs,
         notes=training.notes,
     )
+    record = _record_videos(captioner, dataset, training)
     if captioner.finished:
         return captioner
 
@@ -91,6 +107,7 @@ def train_captioner(
     trained.record["data"] |= {"dataset": dataset.name, "training_set": training_set or "all"}
     trained.record |= {
         "name": name,
+        "videos": record.videos,
         "features": feature_set.settings.to_dict(),
         "backbone_digest": feature_set.settings.weights_digest(),
     }
@@ -103,12 +120,56 @@ def train_captioner(
     return captioner
 
 
-def _resumable(name: str, training: "Training", replace: bool) -> Captioner | None:
+def _leave_out_others(described: set[str], splits: Mapping[str, dict[str, list[str]]]) -> list[str]:
+    """Keep only these videos in each split's references, and say which went."""
+    notes = []
+    for split, references in splits.items():
+        if lacking := sorted(references.keys() - described):
+            notes.append(
+                f"Left out for lack of features: {len(lacking):,} of the {split} split's "
+                f"{count(len(references), 'video')} ({name_some(lacking)})."
+            )
+        for video in lacking:
+            del references[video]
+    return notes
+
+
+@transaction.atomic
+def _record_videos(captioner: Captioner, dataset: Dataset, training: "Training") -> TrainingRecord:
+    """An equal fingerprint means equal data, so this also fills in a record that was unknown."""
+    before = captioner.training_record
+    if before and None not in before.videos.values():
+        return before
+    captioner.training_record = record = dataset.training_records.create(
+        fingerprint=training.fingerprint,
+        trained=marks_of(dataset, training.train.videos),
+        selected=marks_of(dataset, training.validate.videos if training.validates else ()),
+    )
+    captioner.save(update_fields=["training_record"])
+    if before:
+        before.systems.update(training_record=record)
+    return record
+
+
+def refuse_foreign_name(dataset: Dataset, name: str) -> None:
+    """Captioners' names are shared by all datasets, so one that is taken may be a colleague's."""
+    if known := Captioner.objects.filter(name=name).exclude(dataset=dataset).first():
+        owner = f"the dataset {known.dataset.name}" if known.dataset else "a deleted dataset"
+        raise UserError(
+            f"The captioner {name!r} was trained on {owner}, so training on {dataset.name} never "
+            "discards it. Choose another name (--name), or first rename or delete that one."
+        )
+
+
+def _resumable(
+    dataset: Dataset, name: str, training: "Training", replace: bool
+) -> Captioner | None:
     """The run of that name if it is this very run. Otherwise the name is freed, or refused."""
     if not (known := Captioner.objects.filter(name=name).first()):
         return None
     if known.fingerprint == training.fingerprint and not (replace and known.finished):
         return known
+    refuse_foreign_name(dataset, name)
     if not replace and (known.finished or known.checkpoint):
         state = "trained" if known.finished else "partly trained"
         stored, asked = asdict(Settings(**known.settings)), asdict(training.settings)
@@ -175,17 +236,24 @@ def trained_folder(captioner: Captioner) -> str:
     if not captioner.finished:
         raise UserError(
             f"{captioner.name} has finished {len(captioner.curves)} of {captioner.epochs} epochs. "
-            "If it has stopped, the same `dacap train` command resumes it."
+            "If it has stopped, training it again with the same settings resumes it."
         )
     return captioner.folder
 
 
 def export_captioner(captioner: Captioner, folder: Path) -> None:
     """Copy the portable folder, which `dacap caption FOLDER` reads on any machine."""
+    from captioning.networks.model import DESCRIPTION
+
     with local_folder(trained_folder(captioner)) as stored:
         folder.mkdir(parents=True, exist_ok=True)
         for path in stored.iterdir():
             shutil.copyfile(path, folder / path.name)
+    # The stored folder is as training left it: its name or its record may have changed since.
+    description = json.loads((folder / DESCRIPTION).read_bytes()) | {"name": captioner.name}
+    if record := captioner.training_record:
+        description["videos"] = record.videos
+    (folder / DESCRIPTION).write_text(json.dumps(description, indent=1), encoding="utf-8")
 
 
 def delete_captioner(captioner: Captioner) -> None:

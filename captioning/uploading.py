@@ -20,9 +20,11 @@ from captioning.imported_scores import add_scores
 from captioning.importing import Report, add_captions, add_references
 from captioning.importing_videos import add_videos
 from captioning.jobs import start_job
-from captioning.jobs.uploads import FOLDER, discard_uploads, keep_uploads, uploaded_paths
+from captioning.jobs.uploads import FOLDER, are_kept, discard_uploads, keep_uploads, uploaded_paths
+from captioning.metrics.settings import digest
 from captioning.models import Dataset, Job
 from captioning.models.jobs import UNFINISHED
+from captioning.remembering import recall, remembered
 from captioning.storage import stored_names
 
 KEPT_FOR = timedelta(hours=24)
@@ -48,7 +50,8 @@ IMPORTERS = {
 @dataclass(frozen=True)
 class Preview:
     report: Report
-    # Signed. It names the waiting files and the options, so what is confirmed is what was seen.
+    # Signed. It names the files, the options and what they overwrite, so that what is confirmed
+    # is what was seen.
     key: str
 
 
@@ -64,25 +67,50 @@ def preview_upload(
     except BaseException:
         discard_uploads(uploads)
         raise
-    return Preview(report, signing.dumps([dataset.pk, what, uploads, options], salt=SALT))
+    seen = [dataset.pk, what, uploads, options, digest(report.overwrites)]
+    return Preview(report, signing.dumps(seen, salt=SALT))
 
 
 def confirm_upload(dataset: Dataset, key: str) -> Report | Job:
     """Store what was previewed. Videos are converted first, which a job does."""
-    what, uploads, options = _read_key(dataset, key)
+    what, uploads, options, overwrites = _read_key(dataset, key)
     if what == "videos":
         with transaction.atomic():
             started = dataset.jobs.filter(arguments__uploads=uploads).first()
             return started or start_job("videos", dataset, uploads=uploads, **options)
+    if not are_kept(uploads):
+        raise UserError(_what_became_of(uploads))
+    now = _add(dataset, what, uploads, options | {"preview": True}).overwrites
+    if now and digest(now) != overwrites:
+        raise UserError(
+            f"{dataset.name} has changed since that preview, so nothing was stored. "
+            f"{' '.join(now)} Upload the files again to go on."
+        )
     report = _add(dataset, what, uploads, options)
+    remembered(uploads, lambda: report.summary)
     discard_uploads(uploads)
     return report
 
 
-def cancel_upload(dataset: Dataset, key: str) -> None:
-    _, uploads, _ = _read_key(dataset, key)
-    if uploads not in _held_by_jobs():
+def cancel_upload(dataset: Dataset, key: str) -> str:
+    """Discard what was previewed, if it still waits. Returns what to tell the user."""
+    _, uploads, _, _ = _read_key(dataset, key)
+    if job := dataset.jobs.filter(arguments__uploads=uploads).first():
+        if not job.finished:
+            return "These videos are already being added. To stop that, cancel the job."
         discard_uploads(uploads)
+        return "These videos were already sent to be added, and those that were stored stay."
+    if not are_kept(uploads):
+        return _what_became_of(uploads)
+    discard_uploads(uploads)
+    return "The upload was discarded, and nothing was stored."
+
+
+def _what_became_of(uploads: str) -> str:
+    """For someone who has gone back to a preview. The cache may have forgotten it."""
+    if summary := recall(uploads):
+        return f"This upload is gone because it was already added ({summary}), and that stays."
+    return "This upload is gone: it was added or discarded earlier. Nothing has changed now."
 
 
 def _check(what: str, files: int, options: dict[str, Any]) -> None:
@@ -113,11 +141,11 @@ def _without_folders(message: str, paths: Sequence[Path]) -> str:
     return message
 
 
-def _read_key(dataset: Dataset, key: str) -> tuple[str, str, dict[str, Any]]:
-    with suppress(signing.BadSignature):
-        owner, what, uploads, options = signing.loads(key, salt=SALT, max_age=KEPT_FOR)
+def _read_key(dataset: Dataset, key: str) -> tuple[str, str, dict[str, Any], str]:
+    with suppress(signing.BadSignature, ValueError):
+        owner, what, uploads, options, seen = signing.loads(key, salt=SALT, max_age=KEPT_FOR)
         if owner == dataset.pk:
-            return what, uploads, options
+            return what, uploads, options, seen
     raise UserError(f"That preview is too old, or not of {dataset.name}. Upload the files again.")
 
 

@@ -21,6 +21,8 @@ COMMANDS = {
     "Captions": {
         "add": "add videos, references, captions, features or scores to a dataset",
         "split": "divide a dataset into train, validate and test",
+        "rename": "rename a dataset, system, feature set, training set or captioner",
+        "remove": "delete one of those, or videos, or references",
         "extract": "compute video features",
         "prune": "make a training set with fewer references",
         "train": "train an S2VT or SCN captioner",

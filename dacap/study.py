@@ -9,9 +9,9 @@ from assessment.campaigns import create_campaign
 from assessment.method.design import Method
 from assessment.models import Campaign, State
 from captioning.datasets import PLAYABLE, captions_of, checked_name, references_of, videos_in
-from captioning.errors import UserError, count, name_some
+from captioning.errors import UserError
 from captioning.features import choose_features
-from captioning.generating import caption_dataset, usual_split
+from captioning.generating import caption_dataset, caption_notes, captionable, usual_split
 from captioning.metrics import sts
 from captioning.metrics.bootstrap import Uncertainty, bootstrap
 from captioning.metrics.scores import Scores
@@ -107,8 +107,13 @@ def run_study(
             replace=replace,
             progress=report,
         )
-        notes += captioner.notes
-        systems.append(caption_dataset(captioner, tested, split, progress=report).name)
+        # Consent to discard an earlier study does not reach an imported system of the same name.
+        imported = tested.systems.filter(name=captioner.name, training_record=None).exists()
+        system = caption_dataset(
+            captioner, tested, split, progress=report, replace=replace and not imported
+        )
+        notes += [*captioner.notes, *caption_notes(system, split)]
+        systems.append(system.name)
 
     stored = captions_of(tested, split, systems)
     captions = {system: stored[system] for system in systems}
@@ -144,19 +149,12 @@ def _steps(settings: Settings, references: int) -> int:
 
 
 def _check_can_caption(dataset: Dataset, split: str, features: FeatureSet) -> None:
-    videos = videos_in(dataset, split)
-    if not videos.exists():
+    if not videos_in(dataset, split).exists():
         raise UserError(
             f"The {split} split of {dataset.name} is empty. Run `dacap split`, or choose what to "
             "caption with --split or --test-dataset."
         )
-    streams = features.settings.streams
-    alike = [own for own in dataset.feature_sets.all() if own.settings.streams == streams]
-    if lacking := videos.filter(file="").exclude(features__feature_set__in=alike):
-        raise UserError(
-            f"{dataset.name} has neither a file nor {streams} features for "
-            f"{count(len(lacking), 'video')} to be captioned: {name_some(lacking)}."
-        )
+    captionable(dataset, split, features.settings)
 
 
 def _campaign(

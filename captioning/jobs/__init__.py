@@ -10,6 +10,7 @@ from captioning.errors import UserError, name_some
 from captioning.jobs import queues
 from captioning.jobs.kinds import all_kinds
 from captioning.jobs.states import end
+from captioning.jobs.uploads import are_kept
 from captioning.models import Dataset, Job, JobState
 
 
@@ -33,4 +34,23 @@ def cancel_job(job: Job) -> None:
     row = Job.objects.filter(pk=job.pk)
     end(row.filter(state=JobState.QUEUED), JobState.CANCELLED)
     row.filter(state=JobState.RUNNING).update(state=JobState.CANCELLING)
+    job.refresh_from_db()
+
+
+def resume_job(job: Job) -> None:
+    """Queue a cancelled job again. It carries on from what it had stored."""
+    arguments = job.arguments
+    if job.state not in (JobState.CANCELLED, JobState.QUEUED, JobState.RUNNING):
+        raise UserError(f"Only a cancelled job can be resumed, and this one is {job.state}.")
+    newer_systems = job.dataset.systems.filter(updated_at__gt=job.created_at)
+    if "uploads" in arguments:
+        if not are_kept(arguments["uploads"]):
+            raise UserError("Its files are no longer kept. Upload them again to add the rest.")
+    elif arguments.get("replace") and (job.kind == "train" or newer_systems.exists()):
+        # The consent was for what had the name then, and newer work may have it by now.
+        arguments = arguments | {"replace": False}
+    if Job.objects.filter(pk=job.pk, state=JobState.CANCELLED).update(
+        state=JobState.QUEUED, arguments=arguments, finished_at=None, message="", crashes=0
+    ):
+        transaction.on_commit(partial(queues.announce_if_possible, job))
     job.refresh_from_db()

@@ -52,7 +52,8 @@ def stale(queue: str) -> QuerySet[Job]:
 def end(rows: QuerySet[Job], state: JobState, **fields: Any) -> None:
     for job in rows.all():
         ended = rows.filter(pk=job.pk).update(state=state, finished_at=Now(), **fields)
-        if ended and "uploads" in job.arguments:
+        # A cancelled job may be resumed. Its uploads go when they count as abandoned.
+        if ended and "uploads" in job.arguments and state != JobState.CANCELLED:
             discard_uploads(job.arguments["uploads"])
 
 

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from captioning.errors import UserError
-from captioning.storage import delete_folder, local_folder, random_name
+from captioning.storage import delete_folder, local_folder, random_name, stored_names
 
 FOLDER = "uploads"
 PREFIX = re.compile(rf"{FOLDER}/[0-9a-f]{{32}}")
@@ -37,6 +37,10 @@ def uploaded_paths(prefix: str) -> Iterator[list[Path]]:
         if not (paths := sorted(folder.glob("*/*"))):
             raise gone
         yield paths
+
+
+def are_kept(prefix: str) -> bool:
+    return bool(PREFIX.fullmatch(prefix)) and any(stored_names(prefix))
 
 
 def discard_uploads(prefix: str) -> None:

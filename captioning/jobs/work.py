@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from captioning import pruning
 from captioning.errors import count
-from captioning.features import extract_features
-from captioning.generating import caption_dataset, usual_split
+from captioning.features import extract_features, extraction_report
+from captioning.generating import caption_dataset, caption_notes, usual_split
 from captioning.importing import Report
 from captioning.importing_videos import add_videos
 from captioning.jobs.uploads import uploaded_paths
 from captioning.metrics.settings import QUICK
+from captioning.metrics.systems import collected_notes
 from captioning.models import Dataset
 from captioning.networks.settings import DEFAULT_SEED
 from captioning.progress import Progress
@@ -33,8 +34,7 @@ def extract(
     split: str | None = None,
 ) -> Report:
     settings = FeatureSettings(backbone, motion, frames, every)
-    features = extract_features(dataset, settings, split, progress)
-    return Report(f"{features}: features for {count(features.arrays.count(), 'video')}")
+    return extraction_report(extract_features(dataset, settings, split, progress), split)
 
 
 def prune(
@@ -86,7 +86,8 @@ def caption(
     system = caption_dataset(
         find_captioner(captioner), dataset, split, beam, progress, name=name, replace=replace
     )
-    return Report(f"{system.name}: {count(system.captions.count(), 'caption')}")
+    summary = f"{system.name}: {count(system.captions.count(), 'caption')}"
+    return Report(summary, caption_notes(system, split))
 
 
 def metrics(
@@ -96,5 +97,4 @@ def metrics(
     metrics: Sequence[str] = (*QUICK, "meteor"),
 ) -> Report:
     scores = score_dataset(dataset, split, metrics, progress)
-    notes = [f"{system}: {note}" for system, own in scores.items() for note in own.notes]
-    return Report(f"Scored {count(len(scores), 'system')}", notes)
+    return Report(f"Scored {count(len(scores), 'system')}", collected_notes(scores))

@@ -40,6 +40,8 @@ class Scores:
     unavailable: dict[str, str] = field(default_factory=dict)
     # The videos that had no caption, and were scored as if it were empty.
     missing: tuple[str, ...] = ()
+    # Those of the notes that say that its captioner has learned from these videos.
+    leakage: tuple[str, ...] = ()
 
     @cached_property
     def per_video(self) -> dict[str, Floats]:

@@ -71,6 +71,8 @@ def collected_notes(systems: Mapping[str, Scores]) -> list[str]:
         for note in scores.notes:
             about.setdefault(note, []).append(name)
     return [
-        note if len(names) == len(systems) else f"{', '.join(names)}: {note}"
+        note
+        if len(names) == len(systems) or note.startswith(f"{names[0]}: ")
+        else f"{', '.join(names)}: {note}"
         for note, names in about.items()
     ]

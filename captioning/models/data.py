@@ -70,6 +70,11 @@ class TrainingRecord(models.Model):
     def __str__(self) -> str:
         return self.fingerprint
 
+    @property
+    def videos(self) -> dict[str, dict[str, str] | None]:
+        """As a portable folder holds it."""
+        return {"trained": self.trained, "selected": self.selected}
+
 
 class System(models.Model):
     """A source of captions for one dataset."""

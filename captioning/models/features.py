@@ -8,7 +8,7 @@ class FeatureSet(models.Model):
     """A dataset's features under one choice of backbone and frames."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="feature_sets")
-    # The settings in short, such as "pixels@8". Equal names mean equal settings.
+    # The settings in short, such as "pixels@8", unless it was renamed.
     name = models.TextField()
     stored_settings = models.JSONField()
     updated_at = models.DateTimeField(auto_now=True)

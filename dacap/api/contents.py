@@ -11,8 +11,9 @@ from rest_framework.serializers import ModelSerializer, Serializer
 from captioning.browsing import search_videos
 from captioning.media import video_url
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet, Video
-from dacap.api.base import Deleting, Reading, asked, text
+from dacap.api.base import Reading, asked, text
 from dacap.api.jobs import split_field
+from dacap.api.parts import Renaming
 
 
 class VideoSerializer(ModelSerializer[Video]):
@@ -51,7 +52,7 @@ class VideoViews(Reading):
         return videos.prefetch_related("references", "captions__system")
 
 
-class OfDataset(Deleting):
+class OfDataset(Renaming):
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(dataset=get_object_or_404(Dataset, pk=self.kwargs["dataset_id"]))
 
@@ -97,6 +98,6 @@ class CaptionerSerializer(ModelSerializer[Captioner]):
         exclude = ("checkpoint", "folder", "training_record")
 
 
-class CaptionerViews(Deleting):
+class CaptionerViews(Renaming):
     queryset = Captioner.objects.all()
     serializer_class = CaptionerSerializer

@@ -14,12 +14,15 @@ from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from captioning.browsing import Contents, contents_of, standings
-from captioning.datasets import split_dataset
+from captioning.datasets import redo_notes, split_dataset
+from captioning.deleting import References, Videos, delete, what_goes_with
+from captioning.errors import UserError
 from captioning.importing import Report, get_dataset
 from captioning.models import Dataset, Job
 from captioning.uploading import IMPORTERS, confirm_upload, preview_upload
 from dacap.api import jobs
-from dacap.api.base import Deleting, asked, checked, flag, text, texts, whole
+from dacap.api.base import DeletionSerializer, asked, checked, flag, text, texts, whole
+from dacap.api.parts import Renaming
 
 
 class DatasetSerializer(ModelSerializer[Dataset]):
@@ -56,6 +59,7 @@ class ConfirmSerializer(Serializer[Any]):
 class UploadedSerializer(Serializer[Any]):
     summary = text()
     notes = texts(required=False)
+    overwrites = texts(required=False, help_text="Those of the notes that tell what it replaces.")
     examples = fields.ListField(child=texts(), required=False)
     key = text(help_text="Only after a preview.")
     job = jobs.JobSerializer(required=False, help_text="Only for videos, which a job converts.")
@@ -67,11 +71,27 @@ class SplitSerializer(Serializer[Any]):
     test_share = fields.FloatField(min_value=0, max_value=1, default=0.2)
 
 
+class ResplitSerializer(SplitSerializer):
+    preview = flag(help_text="Change nothing, and only say what would move.")
+
+
+class RemovalSerializer(Serializer[Any]):
+    what = fields.ChoiceField(["videos", "references"])
+    videos = texts(
+        required=False, allow_empty=False, help_text="Ids. For references, all if left out."
+    )
+    preview = flag(help_text="Remove nothing, and only say what would go.")
+
+
+class NotesSerializer(Serializer[Any]):
+    notes = texts()
+
+
 class SplitChoiceSerializer(Serializer[Any]):
     split = jobs.split_field()
 
 
-class DatasetViews(Deleting):
+class DatasetViews(Renaming):
     queryset = Dataset.objects.all()
     serializer_class = DatasetSerializer
 
@@ -117,8 +137,32 @@ class DatasetViews(Deleting):
     def split(self, request: Request, pk: int) -> Response:
         """Give a split to each video that has references and none yet."""
         dataset, given = self.get_object(), checked(SplitSerializer, request.data)
-        split_dataset(dataset, given.get("seed", 0), given["validate_share"], given["test_share"])
+        split_dataset(dataset, *_drawing(given))
         return Response(asdict(contents_of(dataset)))
+
+    @extend_schema(request=ResplitSerializer, responses=NotesSerializer)
+    @action(["post"], detail=True, url_path="split/redo")
+    def resplit(self, request: Request, pk: int) -> Response:
+        """Place every video that has references again, and say which moved."""
+        dataset, given = self.get_object(), checked(ResplitSerializer, request.data)
+        notes = redo_notes(dataset, *_drawing(given))
+        if not given.get("preview"):
+            split_dataset(dataset, *_drawing(given), redo=True)
+        return Response({"notes": notes})
+
+    @extend_schema(request=RemovalSerializer, responses=DeletionSerializer)
+    @action(["post"], detail=True)
+    def removals(self, request: Request, pk: int) -> Response:
+        """Delete videos with all that is stored of them, or only their references."""
+        dataset, given = self.get_object(), checked(RemovalSerializer, request.data)
+        if given["what"] == "videos" and "videos" not in given:
+            raise UserError("Give the ids of the videos to remove.")
+        ids = given.get("videos")
+        chosen = Videos(dataset, ids) if given["what"] == "videos" else References(dataset, ids)
+        goes = what_goes_with(chosen)
+        if not given.get("preview"):
+            delete(chosen)
+        return Response({"goes": goes})
 
     @extend_schema(parameters=[SplitChoiceSerializer], responses=OpenApiTypes.OBJECT)
     @action(detail=True)
@@ -126,6 +170,10 @@ class DatasetViews(Deleting):
         """Each system's automatic metrics, with bootstrap intervals and paired tests."""
         split = asked(SplitChoiceSerializer, request).get("split")
         return Response(asdict(standings(self.get_object(), split)))
+
+
+def _drawing(given: dict[str, Any]) -> tuple[int, float, float]:
+    return given.get("seed", 0), given["validate_share"], given["test_share"]
 
 
 def _outcome(stored: Report | Job) -> dict[str, Any]:

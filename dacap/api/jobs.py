@@ -1,4 +1,4 @@
-"""Starting, watching and cancelling background jobs."""
+"""Starting, watching, cancelling and resuming background jobs."""
 
 from typing import Any
 
@@ -9,11 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 
-from captioning.jobs import cancel_job, start_job
+from captioning.jobs import cancel_job, resume_job, start_job
 from captioning.metrics.scores import COLUMNS
 from captioning.models import Job, Split, TrainingSet
 from captioning.networks.settings import MAX_BEAM, MODELS, PRESETS
 from dacap.api.base import Reading, checked, flag, text, whole
+from dacap.templatetags.pages import without_flags
 
 
 def split_field() -> fields.ChoiceField:
@@ -29,6 +30,9 @@ class JobSerializer(ModelSerializer[Job]):
         model = Job
         exclude = ("run", "heartbeat", "crashes")
 
+    def to_representation(self, instance: Job) -> dict[str, Any]:
+        return super().to_representation(instance) | {"message": without_flags(instance.message)}
+
 
 class JobViews(Reading):
     queryset = Job.objects.all()
@@ -40,6 +44,14 @@ class JobViews(Reading):
         """Stop the job. What it has stored so far stays."""
         job = self.get_object()
         cancel_job(job)
+        return Response(JobSerializer(job).data)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def resume(self, request: Request, pk: int) -> Response:
+        """Queue a cancelled job again. It carries on from what it had stored."""
+        job = self.get_object()
+        resume_job(job)
         return Response(JobSerializer(job).data)
 
 

@@ -14,6 +14,7 @@ from captioning.errors import UserError
 from captioning.jobs import start_job
 from captioning.models import Captioner, Dataset, TrainingSet, VideoFeatures
 from captioning.networks.settings import DEFAULT_SEED, MAX_BEAM, MODELS, choose_settings
+from captioning.training import refuse_foreign_name
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES
 from dacap.pages.forms import SPLITS, ActionForm, name_field, number_field, page, tick_field
 from dacap.pages.jobs import recent_jobs
@@ -68,7 +69,7 @@ class Train(JobForm):
     options = forms.CharField(
         label="Other settings", required=False, help_text="As in: hidden_size=512 beta=0.7"
     )
-    replace = tick_field("Discard a captioner that has the same name")
+    replace = tick_field("Discard this dataset's captioner of the same name")
 
     def prepare(self) -> None:
         features = self.subject.feature_sets.values_list("name", "name")
@@ -78,6 +79,7 @@ class Train(JobForm):
 
     def given(self) -> dict[str, Any]:
         given = super().given()
+        refuse_foreign_name(self.subject, given["name"])
         pairs = [pair.partition("=") for pair in given.pop("options", "").split()]
         if not all(equals for _, equals, _ in pairs):
             raise UserError("Write each other setting as name=value, with spaces between them.")
@@ -94,7 +96,10 @@ class Generate(JobForm):
     split = forms.ChoiceField(choices=[("", "Test, or all if unsplit"), *SPLITS], required=False)
     beam = number_field("Beam", "1 is greedy.", initial=1, most=MAX_BEAM)
     name = name_field("System's name", "Empty: the captioner's.", required=False)
-    replace = tick_field("Replace the captions of a system that has the same name")
+    replace = tick_field(
+        "Discard the captions of a system that has the same name",
+        "All of them, in every split, unless this captioner made them with this beam.",
+    )
 
     def prepare(self) -> None:
         usable = Captioner.objects.filter(Q(dataset=self.subject) | ~Q(folder=""))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django import forms
 from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
@@ -17,7 +18,7 @@ from captioning.browsing import (
     search_videos,
     standings,
 )
-from captioning.datasets import captions_of, split_dataset
+from captioning.datasets import HAS_REFERENCES, captions_of, redo_notes, split_dataset
 from captioning.jobs import start_job
 from captioning.metrics.scores import in_order
 from captioning.metrics.settings import QUICK
@@ -32,6 +33,7 @@ from dacap.pages.forms import (
     page,
     page_of,
     slow_metrics_field,
+    tick_field,
 )
 from dacap.pages.jobs import recent_jobs
 
@@ -41,10 +43,19 @@ class SplitForm(ActionForm[Dataset]):
     validate = number_field("Validate, %", initial=10, least=0, most=100)
     test = number_field("Test, %", initial=20, least=0, most=100)
     seed = number_field("Seed", initial=0, least=0)
+    redo = tick_field("Also move videos that have a split")
+    agreed = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+    def prepare(self) -> None:
+        self.initial["redo"] = not self.subject.videos.filter(HAS_REFERENCES, split="").exists()
 
     def perform(self) -> HttpResponse:
-        shares = {name: self.cleaned_data[name] / 100 for name in ("validate", "test")}
-        sizes = split_dataset(self.subject, self.cleaned_data["seed"], **shares)
+        given = self.cleaned_data
+        drawing = given["seed"], given["validate"] / 100, given["test"] / 100
+        if given["redo"] and not given["agreed"] and (moves := redo_notes(self.subject, *drawing)):
+            context = {"dataset": self.subject, "moves": moves, "form": self}
+            return render(self.request, "datasets/resplit.html", context)
+        sizes = split_dataset(self.subject, *drawing, redo=given["redo"])
         return self.done("Split into " + ", ".join(f"{n:,} {s}" for s, n in sizes.items()) + ".")
 
 
@@ -100,6 +111,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         "contents": contents,
         "split": split or ("test" if "test" in contents.splits else "all"),
         "standings": found,
+        "notes": [note for note in found.notes if note not in found.leakage] if found else [],
         "metrics": metrics,
         "systems": [
             (system, [_cell(found, system.name, metric) for metric in metrics] if found else [])

@@ -10,20 +10,19 @@ from django.urls import reverse
 
 from assessment import steering
 from assessment.models import Rating
-from captioning.deleting import delete, what_goes_with
+from captioning.deleting import Deletable, References, Videos, delete, what_goes_with, what_stays
 from captioning.errors import UserError, count
 from captioning.imported_scores import remove_scores
-from captioning.models import Captioner, Dataset, FeatureSet, ImportedScore, System, TrainingSet
+from captioning.models import Dataset, ImportedScore, System, Video
+from captioning.renaming import Named, noun_of
 from dacap.pages.campaigns import get_campaign
 
-# For each kind of thing: its noun, the page that lists it, and what outlives it.
-PARTS: dict[type[Any], tuple[str, str, str]] = {
-    Dataset: ("dataset", "dataset", "Captioners that were trained on it stay."),
-    System: ("system", "dataset", "Campaigns keep their own copy, so no result changes."),
-    FeatureSet: ("features", "workbench", "Captioners that were trained on them stay."),
-    TrainingSet: ("training set", "workbench", "The references themselves stay."),
-    Captioner: ("captioner", "workbench", "The captions that it has written stay."),
-}
+
+def listed_on(thing: Named) -> str:
+    """The address of the page that shows it."""
+    owner = thing.pk if isinstance(thing, Dataset) else thing.dataset_id
+    route = "dataset" if isinstance(thing, Dataset | System) else "workbench"
+    return reverse(route, args=[owner]) if owner else reverse("home")
 
 
 def _ask(
@@ -36,24 +35,45 @@ def _ask(
     return render(request, "confirm.html", {"verb": verb, "back": then} | context)
 
 
-def delete_part(request: HttpRequest, pk: int, model: type[Any]) -> HttpResponse:
-    thing = get_object_or_404(model, pk=pk)
-    noun, route, stays = PARTS[model]
-    owner = pk if model is Dataset else thing.dataset_id
-    back = reverse(route, args=[owner]) if owner else reverse("home")
-    named = {"noun": noun, "name": thing.name, "back": back}
+def _ask_to_delete(
+    request: HttpRequest, thing: Deletable, noun: str, name: str, back: str, then: str = ""
+) -> HttpResponse:
+    named = {"noun": noun, "name": name, "back": back}
 
     def act() -> str:
         delete(thing)
-        return f"Deleted the {noun} {thing.name}."
+        return f"Deleted the {noun} {name}."
 
     try:
-        then = reverse("home") if model is Dataset else back
-        goes = what_goes_with(thing) or ["only its name, as it is empty"]
-        return _ask(request, act, then, goes=goes, stays=stays, **named)
+        goes, stays = what_goes_with(thing), what_stays(thing)
+        return _ask(request, act, then or back, "Delete", goes=goes, stays=stays, **named)
     except UserError as error:
         context = {"verb": "Delete", "refusal": str(error), **named}
         return render(request, "confirm.html", context, status=409)
+
+
+def delete_part(request: HttpRequest, pk: int, model: type[Any]) -> HttpResponse:
+    thing = get_object_or_404(model, pk=pk)
+    then = reverse("home") if model is Dataset else ""
+    return _ask_to_delete(request, thing, noun_of(model), thing.name, listed_on(thing), then)
+
+
+def delete_video(request: HttpRequest, pk: int, video: int) -> HttpResponse:
+    found = get_object_or_404(Video, dataset=pk, pk=video)
+    back, then = reverse("video", args=[pk, video]), reverse("videos", args=[pk])
+    chosen = Videos(found.dataset, [found.name])
+    return _ask_to_delete(request, chosen, "video", found.name, back, then)
+
+
+def delete_references(request: HttpRequest, pk: int, video: int | None = None) -> HttpResponse:
+    """One video's, or all of the dataset's."""
+    dataset = get_object_or_404(Dataset, pk=pk)
+    ids, back = None, listed_on(dataset)
+    if video is not None:
+        ids = [get_object_or_404(dataset.videos, pk=video).name]
+        back = reverse("video", args=[pk, video])
+    name = ids[0] if ids else dataset.name
+    return _ask_to_delete(request, References(dataset, ids), "references of", name, back)
 
 
 def delete_scores(request: HttpRequest, pk: int) -> HttpResponse:

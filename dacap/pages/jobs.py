@@ -1,6 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.contrib import messages
 from django.db.models import F, Manager, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,7 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from captioning.jobs import cancel_job
+from captioning.errors import UserError
+from captioning.jobs import cancel_job, resume_job
 from captioning.models import Captioner, Job, JobState
 from captioning.models.jobs import UNFINISHED
 from dacap.pages.forms import page_of
@@ -83,4 +85,13 @@ def _trained_by(job: Job) -> Captioner | None:
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     cancel_job(get_object_or_404(Job, pk=pk))
+    return redirect("job", pk)
+
+
+@require_POST
+def resume(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        resume_job(get_object_or_404(Job, pk=pk))
+    except UserError as error:
+        messages.error(request, str(error))
     return redirect("job", pk)

@@ -87,8 +87,7 @@ class Discard(ActionForm[Dataset]):
     key = forms.CharField()
 
     def perform(self) -> HttpResponse:
-        cancel_upload(self.subject, self.cleaned_data["key"])
-        return self.done("The upload was discarded, and nothing was stored.")
+        return self.done(cancel_upload(self.subject, self.cleaned_data["key"]))
 
 
 def upload(request: HttpRequest, pk: int, what: str = "videos") -> HttpResponse:

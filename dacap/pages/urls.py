@@ -1,19 +1,36 @@
 from django.urls import include, path
 
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet
-from dacap.pages import account, captioners, datasets, deleting, home, jobs, new_campaign, uploads
+from dacap.pages import (
+    account,
+    captioners,
+    datasets,
+    deleting,
+    home,
+    jobs,
+    new_campaign,
+    renaming,
+    uploads,
+)
 
 _DATASET = [
     path("", datasets.overview, name="dataset"),
     path("videos/", datasets.videos, name="videos"),
     path("videos/<int:video>/", datasets.video, name="video"),
+    path("videos/<int:video>/delete/", deleting.delete_video, name="delete-video"),
+    path(
+        "videos/<int:video>/references/delete/",
+        deleting.delete_references,
+        name="delete-references",
+    ),
+    path("references/delete/", deleting.delete_references, name="delete-references"),
     path("add/", uploads.upload, name="upload"),
     path("add/<slug:what>/", uploads.upload, name="upload"),
     path("captioners/", captioners.workbench, name="workbench"),
     path("campaign/", new_campaign.new_campaign, name="new-campaign"),
     path("campaign/estimate/", new_campaign.estimate, name="estimate"),
 ]
-_DELETABLE = {
+_PARTS = {
     "dataset": Dataset,
     "system": System,
     "feature-set": FeatureSet,
@@ -32,9 +49,11 @@ urlpatterns = [
     path("jobs/", jobs.job_list, name="jobs"),
     path("jobs/<int:pk>/", jobs.job, name="job"),
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
+    path("jobs/<int:pk>/resume/", jobs.resume, name="resume-job"),
     path("scores/<int:pk>/delete/", deleting.delete_scores, name="delete-scores"),
     *(
-        path(f"{noun}s/<int:pk>/delete/", deleting.delete_part, {"model": model}, f"delete-{noun}")
-        for noun, model in _DELETABLE.items()
+        path(f"{noun}s/<int:pk>/{verb}/", view, {"model": model}, f"{verb}-{noun}")
+        for noun, model in _PARTS.items()
+        for verb, view in (("rename", renaming.rename_part), ("delete", deleting.delete_part))
     ),
 ]

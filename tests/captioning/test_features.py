@@ -70,7 +70,7 @@ def test_files_of_videos_that_vary_in_length_share_a_set(dataset, add):
 def test_importing_again_replaces_and_frees(dataset, add, django_capture_on_commit_callbacks):
     add(a=np.ones(2))
     with django_capture_on_commit_callbacks(execute=True):
-        assert add(a=np.zeros(3)).notes == ["These replace the features of 1 video."]
+        assert add(a=np.zeros(3)).notes == ["These replace the features of 1 video: a."]
     assert loaded(dataset, "a") == {"a": [[0, 0, 0]]}
     assert len(list(stored_names("features"))) == 1
 

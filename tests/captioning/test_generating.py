@@ -5,7 +5,8 @@ import pytest
 
 from captioning.datasets import captions_of
 from captioning.errors import UserError
-from captioning.generating import PartlyCaptioned, caption_dataset, caption_files
+from captioning.features import extract_features
+from captioning.generating import PartlyCaptioned, caption_dataset, caption_files, caption_notes
 from captioning.importing import get_dataset, store_captions, store_references
 from captioning.importing_videos import add_videos
 from captioning.training import export_captioner, train_captioner
@@ -64,6 +65,18 @@ def test_another_dataset_gets_the_features_that_training_had(dacap, painter, fil
     assert [own.name for own in dataset.feature_sets.all()] == ["pixels@3"]
 
 
+def test_a_file_that_it_was_trained_on_is_named(dacap, files, tmp_path, capsys):
+    dataset = get_dataset("footage")
+    add_videos(dataset, files[:2])
+    store_references(dataset, {"red": ["red"], "green": ["green"]}, {"red": "train"})
+    extract_features(dataset, FeatureSettings("pixels", frames=2))
+    train_captioner(dataset, model="s2vt", name="A", options=SMALL | {"steps": 2})
+    dacap("caption", "A", files[0].rename(tmp_path / "holiday.mp4"), files[1])
+    said = capsys.readouterr().err
+    assert "A: its captioner was trained on 1 of the 2 videos" in said
+    assert "publish: holiday." in said
+
+
 def test_a_video_that_will_not_decode_is_named_and_costs_no_other_caption(
     dacap, painter, files, tmp_path
 ):
@@ -83,9 +96,22 @@ def test_files_that_are_absent_or_share_an_id_are_refused_at_once(files, tmp_pat
 def test_splits_add_up_but_decodings_never_mix(trained):
     assert caption_dataset(trained, trained.dataset).captions.count() == 13
     assert caption_dataset(trained, trained.dataset, "validate").captions.count() == 27
-    system = caption_dataset(trained, trained.dataset, beam=2)
+    with pytest.raises(UserError, match=r"named A, with 27 captions from captioner A .*greedy"):
+        caption_dataset(trained, trained.dataset, beam=2)
+    assert len(captions_of(trained.dataset)["A"]) == 27
+    system = caption_dataset(trained, trained.dataset, beam=2, replace=True)
     assert system.captions.count() == 13
     assert system.origin == f"captioner A (SCN {trained.fingerprint[:8]}, beam of 2)"
+
+
+def test_a_retrained_captioner_does_not_overwrite_the_first_ones_captions(trained):
+    first = caption_dataset(trained, trained.dataset, "all")
+    again = train_captioner(
+        trained.dataset, model="scn", name="A", options=QUICK, seed=2, replace=True
+    )
+    with pytest.raises(UserError, match="named A, with 81 captions"):
+        caption_dataset(again, trained.dataset)
+    assert first.captions.count() == 81
 
 
 def test_an_imported_system_of_the_same_name_is_not_overwritten(trained):
@@ -100,8 +126,11 @@ def test_an_imported_system_of_the_same_name_is_not_overwritten(trained):
 
 def test_missing_and_wrongly_sized_features_and_an_empty_split_are_named(trained, tmp_path):
     lacking = scenes_dataset(tmp_path, "lacking", without=["red-dog-sleeps-2"])
-    with pytest.raises(UserError, match="missing for 1 video: red-dog-sleeps-2"):
-        caption_dataset(trained, lacking)
+    system = caption_dataset(trained, lacking)
+    assert system.captions.count() == 12
+    assert caption_notes(system, "test") == [
+        "No caption for 1 video with neither a file nor features: red-dog-sleeps-2."
+    ]
 
     narrow = get_dataset("narrow")
     add_arrays(narrow, {"thin": scenes()[0]["red-dog-runs-0"][:1, :7]}, tmp_path)

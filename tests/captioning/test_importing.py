@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import zipfile
@@ -53,6 +54,37 @@ def test_a_taken_name_needs_replace_and_refuses_the_whole_import(dacap, save):
     assert System.objects.count() == 1
     dacap(*again, "--replace")
     assert captions_of(find_dataset("d")) == {"a": {"1": "new"}, "b": {"1": "b"}}
+
+
+def test_a_preview_says_what_it_would_replace(dacap, save, folder, tmp_path, capsys):
+    dacap("add", "captions", "d", save("a.json", {"7": "old", "007": "old"}))
+    dacap("add", "references", "d", save("r.json", {"7": ["one", "two"]}))
+    dacap("add", "videos", "d", folder)
+    (tmp_path / "urls.csv").write_text("video,url\n7,https://example.org/a.mp4\n")
+    capsys.readouterr()
+    dacap("add", "captions", "d", save("a.json", {"7": "new"}), "--replace", "--preview")
+    dacap("add", "references", "d", save("r.json", {"7": ["three"]}), "--preview")
+    dacap("add", "videos", "d", tmp_path / "urls.csv", "--replace", "--preview")
+    assert [line for line in capsys.readouterr().err.splitlines() if "replace" in line] == [
+        "These replace a's 2 captions from a.json. It will no longer have one for 1 video: 007.",
+        "These replace the 2 references of 1 video: 7.",
+        "These replace 1 stored video: 7.",
+    ]
+
+
+def test_only_videos_count_as_video_files(dacap, tmp_path, tiny_video, capsys):
+    paper, disguised = tmp_path / "paper.pdf", tmp_path / "disguised.mp4"
+    for path in (paper, disguised):
+        path.write_bytes(b"%PDF-1.7\n" + bytes(200))
+    unusual = shutil.copy(tiny_video, tmp_path / "camera.raw")
+    printed = dacap("add", "videos", "d", paper, disguised, unusual, "--preview")
+    assert printed == "Would add to d: 1 video file\n"
+    said = capsys.readouterr().err
+    assert "Passed over, as they are not videos: paper.pdf." in said
+    assert "cannot be opened as videos, and will fail: disguised.mp4." in said
+    for path, cause in ((paper, "There is no video in"), (disguised, "cannot be opened")):
+        with pytest.raises(UserError, match=cause):
+            dacap("add", "videos", "d", path, "--preview")
 
 
 def test_missing_and_unknown_videos_are_counted_and_named(dacap, save, capsys):
@@ -120,3 +152,16 @@ def test_split_is_seeded_and_keeps_the_splits_that_files_gave(dacap, save):
     assert Counter(a.values()) == {"train": 38, "validate": 4, "test": 8}
     with pytest.raises(UserError, match="already have a split"):
         dacap("split", "a")
+
+
+def test_a_split_is_redone_only_after_saying_what_moves(dacap, make_dataset, monkeypatch, capsys):
+    dataset = make_dataset(videos=10)
+    dataset.videos.update(split="train")
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\ny\n"))
+    with pytest.raises(UserError, match="Nothing was done"):
+        dacap("split", "clips", "--redo")
+    said = capsys.readouterr().err
+    assert not dataset.videos.exclude(split="train").exists()
+    assert dacap("split", "clips", "--redo") == "train 7, validate 1, test 2\n"
+    tested = ", ".join(video.name for video in dataset.videos.filter(split="test"))
+    assert f"This moves 2 videos from train to test: {tested}." in said

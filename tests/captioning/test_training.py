@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage, storages
 
 from captioning import training
 from captioning.errors import UserError
-from captioning.models import Captioner, Reference
+from captioning.models import Captioner, Reference, VideoFeatures
 from captioning.storage import stored_names
 from captioning.training import delete_captioner, export_captioner, train_captioner
 from tests.captioning.captioner_data import scenes_dataset
@@ -126,15 +126,37 @@ def test_test_videos_play_no_part(dataset):
     assert weights(train(dataset, "second", "scn")) == weights(first)
 
 
-def test_bad_input_is_refused_before_anything_is_replaced(dataset, tmp_path):
+def test_bad_input_is_refused_before_anything_is_replaced(dataset):
     first = train(dataset)
-    lacking = scenes_dataset(tmp_path, "lacking", without=["red-cat-eats-0"])
-    with pytest.raises(UserError, match="missing for 1 video: red-cat-eats-0"):
-        train(lacking, replace=True)
-    lacking.videos.update(split="")
-    with pytest.raises(UserError, match=r"train split of lacking is empty.*dacap split"):
-        train(lacking, replace=True)
+    VideoFeatures.objects.filter(video__split="train").delete()
+    with pytest.raises(UserError, match="No video of scenes's train split has made-up@"):
+        train(dataset, replace=True)
+    dataset.videos.update(split="")
+    with pytest.raises(UserError, match=r"train split of scenes is empty.*split the dataset"):
+        train(dataset, replace=True)
     assert list(Captioner.objects.all()) == [first]
+
+
+def test_videos_without_features_are_left_out_and_named(dataset, tmp_path):
+    failed = ["red-cat-eats-0", "red-dog-runs-2"]
+    captioner = train(scenes_dataset(tmp_path, "lacking", without=failed))
+    assert captioner.notes[-2:] == [
+        "Left out for lack of features: 1 of the train split's 54 videos (red-cat-eats-0).",
+        "Left out for lack of features: 1 of the validate split's 14 videos (red-dog-runs-2).",
+    ]
+    record = captioner.training_record
+    assert (len(record.trained), len(record.selected)) == (53, 13)
+    dataset.videos.filter(name__in=failed).delete()
+    assert weights(train(dataset, "second")) == weights(captioner)
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_another_datasets_captioner_is_never_discarded(dataset, tmp_path, replace):
+    theirs = train(dataset)
+    other = scenes_dataset(tmp_path, "other")
+    with pytest.raises(UserError, match="'first' was trained on the dataset scenes"):
+        train(other, seed=2, replace=replace)
+    assert weights(Captioner.objects.get()) == weights(theirs)
 
 
 def test_deleting_a_running_captioner_stops_it_and_leaves_no_file(dataset):

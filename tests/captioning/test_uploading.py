@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from captioning.datasets import captions_of, references_of
 from captioning.errors import UserError
-from captioning.importing import get_dataset
+from captioning.importing import get_dataset, store_captions
 from captioning.storage import stored_names
 from captioning.uploading import cancel_upload, confirm_upload, preview_upload
 from tests.jobs import run_waiting_jobs
@@ -34,18 +34,37 @@ def test_nothing_is_stored_until_the_preview_is_confirmed(dataset):
 def test_a_second_confirmation_appends_nothing_twice(dataset):
     key = preview_upload(dataset, "references", [table()], append=True).key
     confirm_upload(dataset, key)
-    with pytest.raises(UserError, match="gone"):
+    with pytest.raises(UserError, match=r"already added \(2 references for 2 videos\)"):
         confirm_upload(dataset, key)
     assert references_of(dataset)["v1"] == ["a dog runs"]
+
+
+def test_discarding_says_what_became_of_the_upload(dataset):
+    added, dropped = (preview_upload(dataset, "references", [table()]).key for _ in range(2))
+    confirm_upload(dataset, added)
+    assert "already added (2 references for 2 videos)" in cancel_upload(dataset, added)
+    assert "nothing was stored" in cancel_upload(dataset, dropped)
+    assert "added or discarded earlier" in cancel_upload(dataset, dropped)
+
+
+def test_an_old_preview_never_replaces_what_it_did_not_name(dataset):
+    key = preview_upload(dataset, "captions", [table()], replace=True).key
+    store_captions(dataset, "mine", {"v3": "a day's work"})
+    with pytest.raises(UserError, match=r"changed since that preview.*mine's 1 caption"):
+        confirm_upload(dataset, key)
+    assert captions_of(dataset) == {"mine": {"v3": "a day's work"}}
+    confirm_upload(dataset, preview_upload(dataset, "captions", [table()], replace=True).key)
+    assert list(captions_of(dataset)["mine"]) == ["v1", "v2"]
 
 
 def test_videos_are_converted_by_one_job_whose_files_stay_its_own(dataset, tiny_video):
     video = SimpleUploadedFile("a clip.mp4", tiny_video.read_bytes())
     key = preview_upload(dataset, "videos", [video]).key
     assert confirm_upload(dataset, key) == confirm_upload(dataset, key)
-    cancel_upload(dataset, key)
+    assert "already being added" in cancel_upload(dataset, key)
     assert [job.summary for job in run_waiting_jobs()] == ["1 video file"]
     assert dataset.videos.get().name == "a clip"
+    assert "those that were stored stay" in cancel_upload(dataset, key)
 
 
 def test_a_bad_file_is_named_without_its_folder_and_not_kept(dataset, settings):

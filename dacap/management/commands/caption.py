@@ -9,6 +9,7 @@ from captioning.generating import (
     PartlyCaptioned,
     caption_dataset,
     caption_files,
+    caption_notes,
     captioner_or_folder,
     usual_split,
 )
@@ -29,7 +30,11 @@ class Command(DacapCommand):
         add("--beam", type=positive, default=1, help="beam width (default: 1, greedy)")
         add("--out", type=Path, metavar="FILE.json", help="also write {video: caption}")
         add("--name", help="of the stored system (default: the captioner's)")
-        add("--replace", action="store_true", help="overwrite another system of that name")
+        add(
+            "--replace",
+            action="store_true",
+            help="discard that system's captions if another network, beam or file made them",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if bool(options["videos"]) == bool(options["dataset"]):
@@ -54,6 +59,7 @@ class Command(DacapCommand):
             name=options["name"],
             replace=options["replace"],
         )
+        self.note(*caption_notes(system, split))
         captions = captions_of(dataset, split, [system.name])[system.name]
         self.stdout.write(f"{system}: {count(len(captions), 'caption')} of {dataset} ({split})")
         write_captions(captions, options["out"])
@@ -61,7 +67,9 @@ class Command(DacapCommand):
     def handle_files(self, captioner: Captioner | Path, options: dict[str, Any]) -> None:
         failure = None
         try:
-            captions = caption_files(captioner, options["videos"], options["beam"], self.progress)
+            captions = caption_files(
+                captioner, options["videos"], options["beam"], self.progress, warn=self.note
+            )
         except PartlyCaptioned as error:
             captions, failure = error.captions, error
         for video, caption in captions.items():

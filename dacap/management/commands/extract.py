@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from captioning.datasets import find_dataset, videos_in
-from captioning.errors import count, name_some
-from captioning.features import extract_features
+from captioning.datasets import find_dataset
+from captioning.features import extract_features, extraction_report
 from captioning.models import Split
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES, FeatureSettings
 from dacap.command import DacapCommand, positive
@@ -36,6 +35,6 @@ class Command(DacapCommand):
             options["every"],
         )
         features = extract_features(dataset, settings, options["split"], self.progress)
-        self.stdout.write(f"{features}: features for {count(features.arrays.count(), 'video')}")
-        if lacking := videos_in(dataset, options["split"]).exclude(features__feature_set=features):
-            self.note(f"No file to read for {count(len(lacking), 'video')}: {name_some(lacking)}.")
+        report = extraction_report(features, options["split"])
+        self.stdout.write(report.summary)
+        self.note(*report.notes)

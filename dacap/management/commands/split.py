@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from captioning.datasets import find_dataset, split_dataset
+from captioning.datasets import find_dataset, redo_notes, split_dataset
 from dacap.command import DacapCommand, seed
 
 
@@ -16,9 +16,14 @@ class Command(DacapCommand):
         parser.add_argument("--seed", type=seed, default=0)
         parser.add_argument("--validate", type=float, default=0.1, help="share (default 0.1)")
         parser.add_argument("--test", type=float, default=0.2, help="share (default 0.2)")
+        parser.add_argument("--redo", action="store_true", help="also move those that have one")
+        parser.add_argument("--yes", action="store_true", help="do not ask before moving them")
 
     def handle(self, **options: Any) -> None:
-        counts = split_dataset(
-            find_dataset(options["dataset"]), options["seed"], options["validate"], options["test"]
-        )
+        dataset = find_dataset(options["dataset"])
+        drawing = options["seed"], options["validate"], options["test"]
+        if options["redo"] and (moves := redo_notes(dataset, *drawing)):
+            self.note(*moves)
+            self.confirm("The present split is not kept. Redo it?", options["yes"])
+        counts = split_dataset(dataset, *drawing, redo=options["redo"])
         self.stdout.write(", ".join(f"{split} {videos:,}" for split, videos in counts.items()))

@@ -42,7 +42,11 @@ class Command(DacapCommand):
         add("--metrics", default="bleu,meteor,rouge,cider", help="default: %(default)s")
         add("--method", choices=list(map(str, Method)), default="guarded", help="of the campaign")
         add("--videos", type=positive, metavar="N", help="rate a sample (default: all)")
-        add("--replace", action="store_true", help="discard other captioners of these names")
+        add(
+            "--replace",
+            action="store_true",
+            help="discard an earlier study's captioners and captions",
+        )
         add("--json", action="store_true", help="print everything, as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:

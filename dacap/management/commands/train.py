@@ -42,7 +42,7 @@ class Command(DacapCommand):
             help=f"change any setting: {', '.join(OPTIONS)}",
         )
         add("--out", type=Path, metavar="FOLDER", help="also copy the portable model here")
-        add("--replace", action="store_true", help="discard another captioner of this name")
+        add("--replace", action="store_true", help="discard this dataset's captioner of that name")
 
     def handle(self, *args: Any, **options: Any) -> None:
         named = {name: options[name] for name in ("sampling", "beta") if options[name] is not None}

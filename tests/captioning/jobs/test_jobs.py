@@ -3,10 +3,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models.functions import Now
 
 from captioning.errors import UserError
-from captioning.jobs import cancel_job, queues, start_job
+from captioning.importing import store_captions
+from captioning.jobs import cancel_job, queues, resume_job, start_job
 from captioning.jobs.running import Cancelled, RowProgress, perform
 from captioning.jobs.states import STALE_AFTER, claim
-from captioning.jobs.uploads import keep_uploads
+from captioning.jobs.uploads import discard_uploads, keep_uploads
 from captioning.jobs.worker import sweep
 from captioning.models import Dataset, Job
 from captioning.storage import stored_names
@@ -70,7 +71,7 @@ def test_a_wrong_kind_or_argument_is_refused_at_once(dataset):
 def test_a_queued_job_is_cancelled_at_once(dataset):
     job = add_videos(dataset, a=b"x")
     cancel_job(job)
-    assert (job.state, claim(job.pk), list(stored_names(""))) == ("cancelled", None, [])
+    assert (job.state, claim(job.pk)) == ("cancelled", None)
 
 
 def test_a_running_job_stops_at_its_next_report(dataset, tiny_video):
@@ -124,3 +125,31 @@ def test_only_a_stale_job_is_queued_again_and_its_old_run_is_then_shut_out(datas
     RowProgress(new)("New", 1, 2)
     job.refresh_from_db()
     assert (job.state, job.stage) == ("running", "New")
+
+
+def test_a_cancelled_job_resumes_while_its_files_are_kept(dataset, tiny_video):
+    job, expired = (add_videos(dataset, a=tiny_video.read_bytes()) for _ in range(2))
+    cancel_job(job)
+    cancel_job(expired)
+    discard_uploads(expired.arguments["uploads"])
+    with pytest.raises(UserError, match="no longer kept"):
+        resume_job(expired)
+    resume_job(job)
+    resume_job(job)
+    [done] = run_waiting_jobs()
+    assert (done, done.state, dataset.videos.count()) == (job, "done", 1)
+    with pytest.raises(UserError, match="this one is done"):
+        resume_job(done)
+
+
+def test_a_resumed_job_has_no_consent_to_discard_newer_work(dataset):
+    def resumed(job):
+        cancel_job(job)
+        resume_job(job)
+        return job.arguments["replace"]
+
+    assert not resumed(start_job("train", dataset, model="scn", name="A", replace=True))
+    job = start_job("caption", dataset, captioner="A", replace=True)
+    assert resumed(job)
+    store_captions(dataset, "A", {"v1": "newer work"})
+    assert not resumed(job)

@@ -5,7 +5,7 @@ from django.urls import reverse
 from captioning.datasets import captions_of
 from captioning.importing import store_captions, store_references
 from captioning.jobs import start_job
-from captioning.models import Captioner, Dataset, Job
+from captioning.models import Captioner, Dataset, Job, Reference
 from captioning.scoring import score_dataset
 from tests.jobs import run_waiting_jobs
 
@@ -129,3 +129,61 @@ def test_deleting_asks_first_and_names_what_goes(admin_client, dataset, make_cam
     assert not Dataset.objects.exists()
     used = admin_client.post(reverse("delete-dataset", args=[make_campaign("pilot").dataset_id]))
     assert (used.status_code, "1 campaign: pilot" in used.text) == (409, True)
+
+
+def test_a_split_is_redone_only_after_its_preview(send, dataset):
+    dataset.videos.update(split="train")
+    redo = {"validate": 0, "test": 25, "seed": 0, "redo": "on"}
+    preview = send("dataset", [dataset.pk], "split", **redo)
+    assert "This moves 3 videos from train to test" in preview.text
+    assert not dataset.videos.filter(split="test").exists()
+    send("dataset", [dataset.pk], "split", agreed="on", **redo)
+    assert dataset.videos.filter(split="test").count() == 3
+
+
+def test_a_rename_shows_at_once_in_the_table(send, visit, dataset):
+    visit("dataset", dataset.pk, wait=1)
+    system = dataset.systems.get(name="good")
+    assert (
+        "already a system named" in send("rename-system", [system.pk], "rename", name="fair").text
+    )
+    assert "Renamed good to ours." in send("rename-system", [system.pk], "rename", name="ours").text
+    assert "ours" in visit("dataset", dataset.pk, wait=1).context["standings"].corpus
+
+
+def test_a_video_or_its_references_go_after_a_question(send, visit, dataset):
+    keys = [dataset.pk, dataset.videos.get(name="v0").pk]
+    assert "2 references of 1 video" in visit("delete-references", *keys).text
+    send("delete-references", keys, "")
+    assert "3 captions" in visit("delete-video", *keys).text
+    assert (dataset.videos.count(), Reference.objects.count()) == (12, 22)
+    assert "Deleted the video v0." in send("delete-video", keys, "").text
+    assert dataset.videos.count() == 11
+
+
+def test_the_form_says_whose_captioner_has_the_name(send, dataset, make_dataset):
+    Captioner.objects.create(
+        name="A", dataset=make_dataset("theirs"), settings={"model": "scn"}, epochs=1
+    )
+    train = {"name": "A", "model": "scn", "preset": "laptop", "seed": 1, "replace": "on"}
+    assert "trained on the dataset theirs" in send("workbench", [dataset.pk], "train", **train).text
+    assert not Job.objects.exists()
+
+
+def test_a_cancelled_job_offers_resume(send, dataset):
+    job = start_job("metrics", dataset)
+    assert reverse("resume-job", args=[job.pk]) in send("cancel-job", [job.pk], "").text
+    assert "badge queued" in send("resume-job", [job.pk], "").text
+    assert [done.state for done in run_waiting_jobs()] == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [("extract", {}), ("prune", {"strategy": "random"}), ("train", {"model": "scn", "name": "A"})],
+)
+def test_a_failed_job_asks_for_no_terminal_command(dataset, kind, arguments):
+    dataset.videos.update(file="")
+    start_job(kind, dataset, **arguments)
+    [job] = run_waiting_jobs()
+    assert job.state == "failed"
+    assert "dacap" not in job.message

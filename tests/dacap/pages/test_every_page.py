@@ -33,6 +33,11 @@ def addresses(campaign):
         ("job", dataset.jobs.first().pk),
         ("captioner", dataset.captioners.first().pk),
         ("delete-system", dataset.systems.first().pk),
+        ("rename-system", dataset.systems.first().pk),
+        ("rename-dataset", dataset.pk),
+        ("rename-feature-set", dataset.feature_sets.first().pk),
+        ("delete-references", dataset.pk),
+        ("delete-references", dataset.pk, dataset.videos.first().pk),
     ]
     examples = reverse("examples", args=[campaign.pk])
     queries = ("system=human", "system=0&metric=CIDEr&order=disputed")
@@ -92,7 +97,7 @@ def test_names_and_captions_stay_text(make_dataset, admin_client):
 def test_simulated_data_says_so_wherever_it_shows(make_dataset, admin_client):
     campaign = fill(make_dataset(simulated=True), "study", 1)
     for address in addresses(campaign):
-        if not address.endswith(("/delete/", "/erase/", "/jobs/", "/account/")):
+        if not address.endswith(("/delete/", "/rename/", "/erase/", "/jobs/", "/account/")):
             assert ">Simulated<" in admin_client.get(address).text, address
 
 
