@@ -4,6 +4,9 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from captioning.video.frames import as_rgb
 
 RED, GREEN, BLUE, WHITE = (230, 20, 20), (20, 230, 20), (20, 20, 230), (240, 240, 240)
 
@@ -77,4 +80,5 @@ def write_video(
 def read_video(path):
     """Each frame's time and picture."""
     with av.open(f"file:{path}") as container:
-        return [(f.time, f.to_ndarray(format="rgb24")) for f in container.decode(video=0)]
+        frames, reformatter = container.decode(video=0), VideoReformatter()
+        return [(frame.time, as_rgb(frame, reformatter).to_ndarray()) for frame in frames]

@@ -47,7 +47,7 @@ def picture_graph(frame: av.VideoFrame, steps: Iterable[Step]) -> Graph:
     inlet = graph.add(
         "buffer",
         f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}"
-        f":time_base={frame.time_base or 1}"
+        f":time_base={frame.time_base}"
         f":colorspace={int(frame.colorspace)}:range={int(frame.color_range)}",
     )
     graph.link_nodes(inlet, *(graph.add(*step) for step in steps), graph.add("buffersink"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import av
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 from PIL import Image
 
 from captioning.errors import UserError
@@ -47,7 +47,7 @@ class Frames:
                 geometry = geometry or Geometry.of(source, frame)
                 if source.is_hdr:
                     frame = _tone_mapped(frame, source.transfer)
-                yield _as_shown(reformatter.reformat(frame, format="rgb24"), geometry)
+                yield _as_shown(as_rgb(frame, reformatter), geometry)
 
     def _decode(self, source: Source, wanted: deque[int]) -> Iterator[av.VideoFrame]:
         """Decode only from the key frame before each wanted frame."""
@@ -76,6 +76,13 @@ class Frames:
         # Frames lost to damage leave the last wanted numbers past the end.
         for number in wanted:
             yield tail[min(number - position, len(tail) - 1)]
+
+
+def as_rgb(frame: av.VideoFrame, reformatter: VideoReformatter) -> av.VideoFrame:
+    # PyAV 15 heeds a frame's matrix and range only when it is asked to change them.
+    return reformatter.reformat(
+        frame, format="rgb24", dst_colorspace=Colorspace.ITU601, src_color_range=frame.color_range
+    )
 
 
 def _tone_mapped(frame: av.VideoFrame, transfer: int) -> av.VideoFrame:

@@ -80,6 +80,9 @@ class Source:
         except av.InvalidDataError:
             self.damaged += 1
             frames = []
+        for frame in frames:
+            # PyAV 15 gives none to the frames that end the stream.
+            frame.time_base = self.video.time_base or Fraction(1)
         self._decoded += len(frames)
         if packet is None and self.damaged >= _MOST_DAMAGED_SHARE * self._decoded:
             raise UserError(f"{self.name} is damaged: too many of its frames cannot be decoded.")

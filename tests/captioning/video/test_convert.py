@@ -1,4 +1,5 @@
 import socket
+import struct
 from fractions import Fraction
 
 import av
@@ -115,6 +116,18 @@ def test_wide_pixels_become_square(tmp_path, target):
     assert_playable(target)
 
 
+def turn(path, anticlockwise, mirrored):
+    """Write the display matrix into the track's header, as a phone does."""
+    cos, sin = (round(2**16 * f(np.radians(anticlockwise))) for f in (np.cos, np.sin))
+    flip = -1 if mirrored else 1
+    content = bytearray(path.read_bytes())
+    struct.pack_into(
+        ">5i", content, content.index(b"tkhd") + 44, flip * cos, -sin, 0, flip * sin, cos
+    )
+    path.write_bytes(content)
+    return path
+
+
 @pytest.mark.parametrize(
     ("anticlockwise", "mirrored", "size", "expected"),
     [
@@ -128,10 +141,7 @@ def test_wide_pixels_become_square(tmp_path, target):
 def test_people_and_backbones_see_it_upright(
     tmp_path, target, anticlockwise, mirrored, size, expected
 ):
-    source = write_video(
-        tmp_path / "a.mp4",
-        adjust=lambda output, stream: stream.set_display_rotation(anticlockwise, hflip=mirrored),
-    )
+    source = turn(write_video(tmp_path / "a.mp4"), anticlockwise, mirrored)
     info = make_playable(source, target)
     assert (info.width, info.height) == size
     assert_playable(target)
