@@ -86,11 +86,12 @@ def moved_videos_notes(dataset: Dataset, splits: Mapping[str, str]) -> list[str]
     tested = [video for (_, new), videos in moves.items() if new == Split.TEST for video in videos]
     marks = marks_of(dataset, tested) if tested else {}
     for record in dataset.training_records.all() if marks else ():
-        users = [*record.captioners.all(), *record.systems.filter(dataset=dataset)]
+        users = {own.name for own in record.captioners.all()}
+        users |= {own.name for own in record.systems.filter(dataset=dataset)}
         seen, _ = _among((record.trained or {}) | (record.selected or {}), marks, at_home=True)
         if users and seen:
             notes.append(
-                f"{name_some(dict.fromkeys(user.name for user in users))} learned from "
+                f"{name_some(sorted(users))} learned from "
                 f"{count(len(seen), 'video')} that this moves to test, and would score too high "
                 "there. Train again afterwards."
             )

@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
+from typing import Any
 
 import django.db.models.deletion
 from django.core.files.storage import default_storage
@@ -16,7 +17,7 @@ from django.db import migrations, models
 ORIGIN = re.compile(r"captioner (.+) \((?:S2VT|SCN) ([0-9a-f]{8}), (?:greedy|beam of \d+)\)")
 
 
-def summaries_of(captioner):
+def summaries_of(captioner: Any) -> Any:
     if not captioner.folder:
         return {}
     try:
@@ -26,7 +27,7 @@ def summaries_of(captioner):
         return {}
 
 
-def references_of(apps, captioner, split):
+def references_of(apps: Any, captioner: Any, split: str) -> dict[str, list[str]]:
     from captioning.metrics.tokenizer import tokenize
     from captioning.networks.vocabulary import words_only
 
@@ -46,7 +47,7 @@ def references_of(apps, captioner, split):
     }
 
 
-def proven_videos(apps, captioner, split, summary):
+def proven_videos(apps: Any, captioner: Any, split: str, summary: Any) -> dict[str, str] | None:
     from captioning.shards import read_rows
 
     if not (summary and captioner.dataset_id):
@@ -67,7 +68,7 @@ def proven_videos(apps, captioner, split, summary):
     return {row.video.name: row.video_digest or row.video.digest or row.video.url for row in rows}
 
 
-def record_stored_captioners(apps, schema_editor):
+def record_stored_captioners(apps: Any, schema_editor: Any) -> None:
     records = apps.get_model("captioning", "TrainingRecord").objects
     by_origin = {}
     for captioner in apps.get_model("captioning", "Captioner").objects.all():
@@ -86,14 +87,14 @@ def record_stored_captioners(apps, schema_editor):
         captioner.save(update_fields=["training_record"])
     for system in apps.get_model("captioning", "System").objects.all():
         if made := ORIGIN.fullmatch(system.origin):
-            system.training_record = by_origin.get(made.groups()) or records.create()
+            system.training_record = by_origin.get((made[1], made[2])) or records.create()
             system.save(update_fields=["training_record"])
     # PostgreSQL makes no index on a table whose checks are still deferred.
     if schema_editor.connection.vendor == "postgresql":
         schema_editor.connection.check_constraints()
 
 
-def link(model_name, related_name):
+def link(model_name: str, related_name: str) -> migrations.AddField:
     return migrations.AddField(
         model_name=model_name,
         name="training_record",
