@@ -1,6 +1,7 @@
 """Creating a campaign from a dataset, and growing it."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,18 +11,23 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
+from assessment.bills import Bill, Confirm
 from assessment.copying import captions_to_judge, check_sample_size, copy_videos
+from assessment.locking import locked
 from assessment.method import layout
-from assessment.method.design import Method, check_method, choose_design, item_seconds
+from assessment.method.design import Kind, Method, check_method, choose_design, item_seconds
 from assessment.method.words import word_count
 from assessment.models import Campaign, Clip, Hit, Item, State
-from assessment.steering import change_settings, check_min_watch, locked
+from assessment.steering import change_settings, check_min_watch, refuse_taken_name
 from captioning.datasets import checked_name, find_named, videos_in
 from captioning.errors import UserError, count, name_some
+from captioning.leakage import leakage_notes
 from captioning.models import Dataset, Split
 
 # Assumed for videos given by address, whose length dacap never learns.
 TYPICAL_VIDEO_SECONDS = 15.0
+# How a note on the HITs' design begins, until the study grows.
+SMALL_STUDY = re.compile(r"^For a small study \([^)]*\)")
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,7 @@ def draft_campaign(
     sound: bool = False,
     min_watch: float | None = None,
     ratings: int = 1,
+    panel_only: bool = False,
 ) -> Draft:
     """Lay out a campaign. `split` defaults to the test split, or all videos where there is none."""
     check_choices(method, min_watch)
@@ -73,6 +80,7 @@ def draft_campaign(
         size=hit_size,
         controls=controls,
     )
+    notes += leakage_notes(dataset, captions, [clip.name for clip in clips])
     campaign = Campaign(
         dataset=dataset,
         simulated=dataset.simulated,
@@ -86,10 +94,11 @@ def draft_campaign(
         uniform_text=uniform_text,
         sound=sound,
         notes=notes + design_notes + layout.anchor_advice(plain, anchor),
+        panel_only=panel_only,
         videos=len(sample),
         min_watch=min_watch,
         assessors_per_hit=ratings,
-        attempts_per_hit=2 * ratings + 2,
+        attempts_per_hit=usual_cap(ratings),
     )
     return Draft(campaign, clips, _lay_out(campaign, clips, 0, len(sample)))
 
@@ -105,12 +114,12 @@ def create_campaign(
 ) -> Campaign:
     """Build and open a campaign. The other options are those of `draft_campaign`."""
     name = checked_name(name, "campaign")
-    _refuse_taken(name)
+    refuse_taken_name(name)
     draft = draft_campaign(dataset, **layout_options)
     campaign = draft.campaign
     campaign.name = name
     with transaction.atomic():
-        _refuse_taken(name)
+        refuse_taken_name(name)
         change_settings(
             campaign, reward=reward, hits_per_assessor=hits_per_assessor, texts=dict(texts or {})
         )
@@ -120,8 +129,11 @@ def create_campaign(
     return campaign
 
 
-def extend_campaign(campaign: Campaign, videos: int) -> int:
-    """Add HITs for the next `videos` of the seeded sample. Returns how many HITs that made."""
+def extend_campaign(campaign: Campaign, videos: int, confirm: Confirm | None = None) -> int:
+    """Add HITs for the next `videos` of the seeded sample. Returns how many HITs that made.
+
+    `confirm` is first shown what they cost.
+    """
     if campaign.state == State.ARCHIVED:
         raise UserError(f"{campaign.name} is archived. Open it before extending it.")
     clips = list(campaign.clips.all())
@@ -133,13 +145,43 @@ def extend_campaign(campaign: Campaign, videos: int) -> int:
             f"{videos:,} cannot be added."
         )
     hits = _lay_out(campaign, clips, start, start + videos)
+    if confirm:
+        confirm(_extension_bill(campaign, videos, left, hits))
     with locked(campaign):
         if campaign.videos != start:
             raise UserError(f"{campaign.name} was extended by someone else just now.")
         _store_hits(campaign, clips, hits)
         campaign.videos += videos
-        campaign.save(update_fields=["videos"])
+        campaign.notes = [SMALL_STUDY.sub("As in the pilot", note) for note in campaign.notes]
+        campaign.save(update_fields=["videos", "notes"])
     return len(hits)
+
+
+def _extension_bill(
+    campaign: Campaign, videos: int, left: int, hits: Sequence[Sequence[layout.PlannedItem]]
+) -> Bill:
+    captions = sum(item.kind == Kind.SYSTEM for hit in hits for item in hit)
+    wanted, most = (len(hits) * n for n in (campaign.assessors_per_hit, campaign.attempts_per_hit))
+    reward = campaign.reward or Decimal()
+    question = f"Add {count(videos, 'video')}, in {count(len(hits), 'HIT')}? That is "
+    if campaign.reward is None:
+        question += f"{count(wanted, 'attempt')} to pay for, and {most:,} at most."
+    else:
+        question += f"{wanted * reward:,.2f} in pay, and {most * reward:,.2f} at most."
+    room = len(hits) * campaign.system_items
+    if wasteful := 2 * captions < room:
+        question += (
+            f" It is poor value: full pay for {count(captions, 'caption')} among "
+            f"{sum(map(len, hits)) - captions:,} controls."
+        )
+        if (filling := min(room // len(campaign.systems), left)) > videos:
+            question += f" Adding {filling:,} videos would cost the same."
+    return Bill(question, wanted * reward, [str(campaign.videos)], wasteful)
+
+
+def usual_cap(ratings: int) -> int:
+    """The attempts that a HIT may take, when it needs this many kept assessors."""
+    return 2 * ratings + 2
 
 
 def check_choices(method: str, min_watch: float | None) -> None:
@@ -156,11 +198,6 @@ def seconds_per_item(sample: Sequence[layout.Clip], min_watch: float | None) -> 
     watching = fmean(min(clip.seconds or TYPICAL_VIDEO_SECONDS, limit) for clip in sample)
     words = fmean(word_count(text) for clip in sample for text in clip.captions.values())
     return item_seconds(watching, words)
-
-
-def _refuse_taken(name: str) -> None:
-    if Campaign.objects.filter(name=name).exists():
-        raise UserError(f"There is already a campaign named {name!r}.")
 
 
 def _ranked(clips: Sequence[Clip], start: int, stop: int) -> list[Clip]:

@@ -5,18 +5,22 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from assessment.formats.ratings import write_ratings
-from assessment.frames import ratings_frame
+from assessment.frames import finished_assignments, ratings_frame
 from assessment.method.columns import Numbers
 from assessment.method.design import check_method
 from assessment.method.result import Result
 from assessment.method.scoring import Overrule, score
+from assessment.method.signature import PANEL_ONLY
 from assessment.method.trust import trust_in_metrics
 from assessment.models import Assignment, Campaign
 from assessment.rating import WATCH_TOLERANCE_SECONDS
 from assessment.reviewing import review_finished_hits
+from captioning.datasets import captions_of
+from captioning.leakage import leakage_notes
 from captioning.metrics.correlation import Trust, correlate
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK
@@ -40,7 +44,7 @@ class Findings:
     trust: Trust
     notes: tuple[str, ...]
     simulated: bool
-    # The seconds played, for each rating whose video was left before its end.
+    # The seconds played, for each rating that was given sooner than its HIT asked.
     cut_short: Numbers
     # Changes whenever anything above does.
     stamp: str
@@ -86,15 +90,29 @@ def campaign_result(campaign: Campaign, method: str | None = None) -> Result:
 def _read_ratings(campaign: Campaign, method: str) -> tuple[Result, Numbers]:
     check_method(method)
     review_finished_hits(campaign)
-    campaign.refresh_from_db(fields=["revision"])
+    campaign.refresh_from_db(fields=["revision", "panel_only"])
 
     def compute() -> tuple[Result, Numbers]:
         ratings = _marked(campaign, ratings_frame(campaign))
         result = score(ratings, method, False, _overrules(campaign), _settings(campaign))
-        short = ratings[ratings["seconds"] < ratings["video_seconds"] - WATCH_TOLERANCE_SECONDS]
-        return result, short.drop_duplicates(["assessor", "item"])["seconds"].to_numpy()
+        return result, _cut_short(campaign, ratings)
 
     return remembered(f"ratings/{campaign.revision}/{method}", compute)
+
+
+def _cut_short(campaign: Campaign, ratings: pd.DataFrame) -> Numbers:
+    short = ratings[ratings["seconds"] < ratings["video_seconds"] - WATCH_TOLERANCE_SECONDS]
+    short = short.drop_duplicates(["assessor", "item"])
+    terms = finished_assignments(campaign).exclude(min_watch=None)
+    asked = {
+        (assessor, str(hit)): seconds
+        for assessor, hit, seconds in terms.values_list(
+            "assessor__pseudonym", "hit__number", "min_watch"
+        )
+    }
+    least = [asked.get(key, np.inf) for key in zip(short["assessor"], short["hit"], strict=True)]
+    played = short["seconds"].to_numpy(float)
+    return np.asarray(played[played < np.array(least, float) - WATCH_TOLERANCE_SECONDS])
 
 
 def campaign_scores(
@@ -117,6 +135,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     result, cut_short = _read_ratings(campaign, method or campaign.method)
     stored, read = scores_stamp(campaign.dataset), f"{campaign.revision}-{result.method}"
     notes = [SIMULATED_NOTE] * campaign.simulated + [*result.notes, *campaign.notes]
+    notes += remembered(f"leakage/{campaign.revision}", lambda: _later_leakage_notes(campaign))
     large = campaign.clips.count() * len(campaign.systems) > FEW_CAPTIONS
     if large and not wait and not recall(f"trust/{read}-{stored}"):
         scores, trust, stamp = {}, correlate({}, {}), read
@@ -128,6 +147,21 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
         trust = remembered(f"trust/{stamp}", lambda: trust_in_metrics(result, scores))
     notes += collected_notes(scores)
     return Findings(result, scores, trust, tuple(notes), campaign.simulated, cut_short, stamp)
+
+
+def _later_leakage_notes(campaign: Campaign) -> list[str]:
+    """Those that a campaign lacks because it was made before captioners' videos were recorded."""
+    made = campaign.dataset.systems.filter(name__in=campaign.systems).exclude(training_record=None)
+    if not (names := list(made.values_list("name", flat=True))):
+        return []
+    copied = dict(campaign.clips.values_list("name", "captions"))
+    unchanged = [
+        system
+        for system, own in captions_of(campaign.dataset, "all", names).items()
+        if all(own.get(video) == captions[system] for video, captions in copied.items())
+    ]
+    notes = leakage_notes(campaign.dataset, unchanged, copied)
+    return [note for note in notes if note not in campaign.notes]
 
 
 @lru_cache(maxsize=4)
@@ -163,4 +197,4 @@ def _settings(campaign: Campaign) -> dict[str, str]:
         settings["anchor"] = campaign.anchor
     if campaign.simulated:
         settings["data"] = "simulated"
-    return settings
+    return settings | (PANEL_ONLY if campaign.panel_only else {})

@@ -11,10 +11,12 @@ from contextlib import nullcontext
 from django.db import connection
 from django.db.models import Count, Exists, OuterRef
 
+from assessment.crowds.halting import halt_recruiting
 from assessment.frames import ratings_frame
+from assessment.locking import locked, outdate_results
 from assessment.method.reliability import judge
 from assessment.models import Assessor, Assignment, Campaign, Standing, State
-from assessment.steering import locked, outdate_results, pause_campaign
+from assessment.steering import set_state
 from assessment.tallies import has_standing, pending_attempts, recount
 
 # Fewer verdicts than this say little about the task.
@@ -30,16 +32,19 @@ def review_finished_hits(campaign: Campaign) -> None:
         return
     # Within a transaction, waiting could deadlock with a reviewer who needs to write.
     with nullcontext() if connection.in_atomic_block else _ONE_AT_A_TIME:
-        _review(campaign)
+        paused = _review(campaign)
+    if paused:
+        halt_recruiting(campaign)
 
 
-def _review(campaign: Campaign) -> None:
+def _review(campaign: Campaign) -> bool:
+    """Returns whether it paused the campaign."""
     new = defaultdict(list)
     for attempt in pending_attempts(campaign):
         if attempt.finished:
             new[attempt.assessor].append(attempt.assignment)
     if not new:
-        return
+        return False
     theirs = Assignment.objects.filter(assessor__in=list(new), finished_at__isnull=False)
     verdicts = judge(ratings_frame(campaign, theirs), campaign.method)
     standings = {verdict.id: Standing(verdict.status) for verdict in verdicts}
@@ -51,12 +56,15 @@ def _review(campaign: Campaign) -> None:
                 Assessor.objects.filter(pk=pk).update(standing=standing)
         recount(theirs.values_list("hit", flat=True))
         outdate_results(campaign)
-        _pause_if_most_fail(campaign)
+        reason = _why_pause(campaign)
+        if reason:
+            set_state(campaign, State.PAUSED, reason)
+    return bool(reason)
 
 
-def _pause_if_most_fail(campaign: Campaign) -> None:
+def _why_pause(campaign: Campaign) -> str:
     if campaign.state != State.OPEN:
-        return
+        return ""
     recent = Assignment.objects.filter(
         assessor=OuterRef("pk"), reviewed=True, finished_at__gte=campaign.opened_at
     )
@@ -70,9 +78,9 @@ def _pause_if_most_fail(campaign: Campaign) -> None:
     judged, lost = tally["judged"], tally["judged"] - tally["kept"]
     if judged >= VERDICTS_BEFORE_PAUSE and lost > tally["kept"]:
         reports = " or reported their videos as broken" if tally["undecided"] else ""
-        pause_campaign(
-            campaign,
+        return (
             f"{lost} of the last {judged} assessors failed the controls{reports}. Check that "
             "the videos play, that the instructions are clear and that the references fit their "
-            "videos, then open the campaign again.",
+            "videos, then open the campaign again."
         )
+    return ""

@@ -7,15 +7,17 @@ from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from assessment.crowds.halting import halt_recruiting, pending_alarm
 from assessment.earnings import earning
 from assessment.locking import locked as locked
 from assessment.locking import outdate_results as outdate_results
 from assessment.models import Assessor, Campaign, ErasedAttempt, Rating, State
 from assessment.site.texts import check_texts
 from assessment.tallies import recount
+from captioning.datasets import checked_name
 from captioning.errors import UserError, count
 
-# None of these changes what a rating means, so none is in the signature.
+# None of these changes what a rating means.
 SETTINGS = (
     "assessors_per_hit",
     "attempts_per_hit",
@@ -25,6 +27,7 @@ SETTINGS = (
     "min_watch",
     "reward",
     "texts",
+    "panel_only",
 )
 
 
@@ -48,6 +51,23 @@ def change_settings(campaign: Campaign, **changes: Any) -> None:
     if campaign.attempts_per_hit < campaign.assessors_per_hit:
         raise UserError("The cap on attempts cannot be lower than the assessors that a HIT needs.")
     campaign.save(update_fields=list(changes) if campaign.pk else None)
+    if "panel_only" in changes:
+        outdate_results(campaign)
+
+
+def rename_campaign(campaign: Campaign, name: str) -> None:
+    """Its links, HITs and ratings stay as they are."""
+    name = checked_name(name, "campaign")
+    with locked(campaign):
+        if name != campaign.name:
+            refuse_taken_name(name)
+        campaign.name = name
+        campaign.save(update_fields=["name"])
+
+
+def refuse_taken_name(name: str) -> None:
+    if Campaign.objects.filter(name=name).exists():
+        raise UserError(f"There is already a campaign named {name!r}.")
 
 
 def check_min_watch(min_watch: float | None) -> None:
@@ -59,22 +79,27 @@ def open_campaign(campaign: Campaign) -> None:
     # Failures before this moment no longer count towards pausing.
     campaign.opened_at = timezone.now()
     campaign.save(update_fields=["opened_at"])
-    _set_state(campaign, State.OPEN)
+    set_state(campaign, State.OPEN)
 
 
 def pause_campaign(campaign: Campaign, reason: str = "Paused by a researcher.") -> None:
-    """Offer no more HITs. Those under way can be finished."""
-    _set_state(campaign, State.PAUSED, reason)
+    """Offer no more HITs. Those under way can be finished. Read `recruiting_alarm` afterwards."""
+    set_state(campaign, State.PAUSED, reason)
+    halt_recruiting(campaign)
 
 
 def close_campaign(campaign: Campaign) -> None:
     """Offer no more HITs. Those under way can be finished unless they are left idle."""
-    _set_state(campaign, State.CLOSED)
+    set_state(campaign, State.CLOSED)
+    halt_recruiting(campaign)
 
 
-def _set_state(campaign: Campaign, state: State, reason: str = "") -> None:
+def set_state(campaign: Campaign, state: State, reason: str = "") -> None:
+    """Unless it opens the campaign, call `halt_recruiting` next, once no lock is held."""
     campaign.state, campaign.pause_reason = state, reason
-    campaign.save(update_fields=["state", "pause_reason"])
+    # Raised beforehand, so that it stands if the server dies before the platforms are told.
+    campaign.recruiting_alarm = "" if state == State.OPEN else pending_alarm(campaign)
+    campaign.save(update_fields=["state", "pause_reason", "recruiting_alarm"])
 
 
 def mark_handed_out(campaign: Campaign) -> None:
@@ -100,11 +125,12 @@ def what_goes_with(campaign: Campaign) -> list[str]:
 def delete_campaign(campaign: Campaign) -> bool:
     """Delete a campaign, or archive it if ratings could be lost. Returns whether it is gone."""
     with locked(campaign):
-        if why_kept(campaign):
-            _set_state(campaign, State.ARCHIVED)
-            return False
-        campaign.delete()
-        return True
+        if not why_kept(campaign):
+            campaign.delete()
+            return True
+        set_state(campaign, State.ARCHIVED)
+    halt_recruiting(campaign)
+    return False
 
 
 def find_assessor(campaign: Campaign, name: str) -> Assessor:

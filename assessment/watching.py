@@ -2,13 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from decimal import Decimal
 from statistics import median
 
-from django.db.models import Count, Sum
+from django.db.models import Count, F, Sum
 
+from assessment.costs import campaign_costs
+from assessment.earnings import earning, with_reports
 from assessment.frames import finished_assignments
 from assessment.method.design import Kind
-from assessment.models import Assessor, Campaign, Rating, Standing, State
+from assessment.models import Assessor, Assignment, Campaign, Rating, Standing, State
+from assessment.models.campaigns import ENDED
 from assessment.reviewing import review_finished_hits
 from assessment.tallies import has_standing, pending_attempts
 from captioning.errors import count
@@ -34,6 +38,17 @@ class CampaignProgress:
     undecided: int
     median_minutes: float | None
     hourly_pay: float | None
+    # 1/Σw², w being a kept assessor's share of the ratings.
+    effective_assessors: float | None = None
+    # Finished HITs in which most videos were reported as broken, and which earned no code.
+    mostly_reported: int = 0
+    # As `costs.Costs` has them.
+    earned: Decimal | None = None
+    most_cost: Decimal | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.state in ENDED
 
     @property
     def complete(self) -> bool:
@@ -42,6 +57,8 @@ class CampaignProgress:
     @property
     def sentence(self) -> str:
         parts = [f"{self.hits_complete:,} of {count(self.hits, 'HIT')} complete."]
+        if self.ended:
+            return f"{parts[0]} The campaign is {self.state}, and offers no more."
         if self.state == State.PAUSED:
             parts.append(f"Paused: {self.pause_reason}")
         if self.assignments_needed:
@@ -63,17 +80,20 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     hits = list(campaign.hits.values_list("kept", "finished"))
     short = [(wanted - kept, cap - finished) for kept, finished in hits if kept < wanted]
     needed = sum(min(lack, left) for lack, left in short if left > 0)
+    needed = 0 if campaign.state in ENDED else needed
     finished = finished_assignments(campaign)
     tally = Assessor.objects.filter(pk__in=finished.values("assessor")).aggregate(
         **{standing.value: Count("pk", filter=has_standing(standing)) for standing in Standing}
     )
     # One imagined success keeps the estimate finite while nobody has been kept.
     keep_rate = (tally["kept"] + 1) / (sum(tally.values()) + 1)
-    times = [
-        (end - start).total_seconds() / 60
-        for start, end in finished.values_list("claimed_at", "finished_at")
-        if end
-    ]
+    worked = earning(finished).values_list("claimed_at", "finished_at")
+    times = [(end - start).total_seconds() / 60 for start, end in worked if end]
+    by_kept = finished.filter(has_standing(Standing.KEPT, "assessor__")).order_by()
+    shares = list(
+        by_kept.values("assessor").annotate(n=Sum("answered")).values_list("n", flat=True)
+    )
+    costs = campaign_costs(campaign)
     minutes = median(times) if times else None
     answered = campaign.assessors.aggregate(total=Sum("assignments__answered", default=0))
     return CampaignProgress(
@@ -91,12 +111,21 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         **tally,
         median_minutes=minutes,
         hourly_pay=float(campaign.reward) * 60 / minutes if campaign.reward and minutes else None,
+        effective_assessors=sum(shares) ** 2 / sum(n**2 for n in shares) if shares else None,
+        mostly_reported=finished.count() - len(times),
+        earned=costs.earned,
+        most_cost=costs.most,
     )
 
 
 def reported_videos(campaign: Campaign) -> list[tuple[str, int]]:
-    """Videos that assessors could not play, with how many said so, most first."""
-    reports = Rating.objects.filter(score=None, assignment__hit__campaign=campaign)
+    """Videos that assessors could not play, with how many said so, most first.
+
+    Someone who reports most of a HIT says more about their device, or themselves, than any video.
+    """
+    theirs = with_reports(Assignment.objects.filter(hit__campaign=campaign))
+    credible = theirs.filter(hit__size__gte=2 * F("reports"))
+    reports = Rating.objects.filter(score=None, assignment__in=credible)
     tally = reports.values_list("item__clip__name").annotate(
         people=Count("assignment__assessor", distinct=True)
     )

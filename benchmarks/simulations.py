@@ -2,10 +2,12 @@
 
 import argparse
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from assessment.method import judge, score
+from assessment.method.design import USUAL_SYSTEM_ITEMS
 from assessment.method.simulated import PERSONAS, Persona
 from benchmarks.studies import Scenario, one_hit_each
 from captioning.significance import LEVEL
@@ -19,6 +21,7 @@ EQUAL_SYSTEMS = (
     (Scenario(100, 15, shared=0.5), 300),
     (Scenario(26, 15, shared=0.5), 500),
 )
+PANEL_SIZES, PANEL_SYSTEMS, PANEL_STUDIES = (2, 3, 5, 9, 30), (2, 4, 6), 1000
 LEAD, LEAD_STUDIES = Scenario(600, qualities=(0.3, 0, 0, 0, 0, 0)), 300
 
 
@@ -53,6 +56,17 @@ def found(
     return Rates(*np.mean(outcomes, axis=0).tolist())
 
 
+def panel_scenarios(systems: int, assessors: int) -> dict[str, Scenario]:
+    """Equal systems, with the work shared as panels and crowds share it. Everyone has a HIT."""
+    equal = partial(Scenario, qualities=(0.0,) * systems, assessors=assessors)
+    hits = 4 * assessors
+    return {
+        "one HIT each": equal(-(-assessors * USUAL_SYSTEM_ITEMS // systems), skew=0),
+        "uneven shares": equal(hits * USUAL_SYSTEM_ITEMS // systems),
+        "all rate all": equal(USUAL_SYSTEM_ITEMS // systems, assessors, skew=0),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=5000, help="of each kind")
@@ -70,6 +84,14 @@ def main() -> None:
         studies, shared = options.studies or usual, ", half shared" if scenario.shared else ""
         label = f"  {scenario.videos} videos × {scenario.ratings}{shared} ({studies:,} studies)"
         show(label, found(scenario, studies))
+    studies = options.studies or PANEL_STUDIES
+    show(f"The same by guarded, by the number of assessors ({studies:,} studies)", "")
+    show("", "".join(f"{assessors:9}" for assessors in PANEL_SIZES))
+    for systems in PANEL_SYSTEMS:
+        panels = [panel_scenarios(systems, assessors) for assessors in PANEL_SIZES]
+        for work in panels[0]:
+            rates = (found(panel[work], studies).guarded for panel in panels)
+            show(f"  {systems} systems, {work}", "".join(f"{rate:9.1%}" for rate in rates))
     show("A true lead of 0.3 over a given system is found")
     studies = options.studies or LEAD_STUDIES
     show(f"  600 videos × 1 ({studies:,} studies)", found(LEAD, studies, ("0", "1")))

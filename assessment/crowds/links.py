@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import Any
 from urllib.parse import quote
 
 from django.conf import settings
@@ -17,15 +18,21 @@ from assessment.crowds.mturk.sites import MTURK, TURKLE
 from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter, shared_code
 from assessment.earnings import earning
 from assessment.frames import finished_assignments
+from assessment.locking import locked
 from assessment.models import Assessor, Assignment, Campaign, Crowd, Visit
 from captioning.datasets import checked_name
-from captioning.errors import UserError, name_some
+from captioning.errors import UserError, count, name_some
 
 PANEL = "panel"
 DEFAULT_BASE = "http://127.0.0.1:8000"
 MOST_INVITATIONS = 10_000
 
 _RESERVED_NAMES = (OPEN_LINK, INVITATION, SIMULATED, "prolific", MTURK, TURKLE)
+_URLS = {
+    "finish_url": Outcome.FINISHED.value,
+    "decline_url": Outcome.DECLINED.value,
+    "no_work_url": Outcome.NO_WORK.value,
+}
 _PLAIN_NAME = re.compile(r"[\w.-]{1,40}")
 # {{%PID%}}, ${id}, [ID], <id>, %SURVEY_CODE%: everyone who sent one would be the same assessor.
 _UNFILLED = re.compile(r"[{\[<%$].*[}\]>%$]")
@@ -76,14 +83,14 @@ def _check_number(people: int) -> None:
 def invitations(campaign: Campaign, base: str | None = None) -> list[tuple[str, str]]:
     """Everyone invited so far, as `invite` returned them."""
     invited = campaign.assessors.filter(source=INVITATION).select_related("panel_id")
-    return [(_label(one), personal_link(one, base)) for one in invited]
+    return [(label_of(one), personal_link(one, base)) for one in invited]
 
 
 def completion_codes(campaign: Campaign) -> list[tuple[str, str, str, str]]:
     """Who earned a HIT's pay, how they came, when, and the code that they were given."""
     earned = with_codes(earning(finished_assignments(campaign)))
     return [
-        (_label(one.assessor), one.assessor.source, f"{one.finished_at:%Y-%m-%dT%H:%MZ}", code)
+        (label_of(one.assessor), one.assessor.source, f"{one.finished_at:%Y-%m-%dT%H:%MZ}", code)
         for one, code in ((one, code_shown(one)) for one in earned)
     ]
 
@@ -104,7 +111,7 @@ def code_shown(assignment: Assignment) -> str:
     return "" if assignment.assessor.source in (MTURK, TURKLE) else assignment.code
 
 
-def _label(assessor: Assessor) -> str:
+def label_of(assessor: Assessor) -> str:
     return str(getattr(assessor, "panel_id", assessor))
 
 
@@ -112,38 +119,62 @@ def add_panel(
     campaign: Campaign,
     name: str = PANEL,
     *,
-    id_parameter: str = "id",
-    code: str = "",
-    finish_url: str = "",
-    decline_url: str = "",
-    no_work_url: str = "",
+    id_parameter: str | None = None,
+    code: str | None = None,
+    finish_url: str | None = None,
+    decline_url: str | None = None,
+    no_work_url: str | None = None,
 ) -> Crowd:
-    """Let a panel send people, or change how the panel of that name does.
+    """Let a panel send people, or change the given settings of the panel of that name.
 
-    With no `code`, each HIT has its own. In the addresses, {id} and {code} are filled in.
+    An empty text clears a setting. With no `code`, each HIT has its own. In the addresses, {id}
+    and {code} are filled in.
     """
-    for what, value in (("name", name), ("id parameter", id_parameter)):
-        if not _PLAIN_NAME.fullmatch(value):
-            raise UserError(
-                f"A panel's {what} takes 1 to 40 letters, digits, dots, hyphens or "
-                f"underscores, not {value!r}."
-            )
-    if name.lower() in _RESERVED_NAMES:
-        raise UserError(f"{name!r} names another way in. Give the panel a different name.")
-    urls = {
-        Outcome.FINISHED: finish_url,
-        Outcome.DECLINED: decline_url,
-        Outcome.NO_WORK: no_work_url,
-    }
-    chosen = {
+    given = {
         "id_parameter": id_parameter,
-        "code": code.strip(),
-        "urls": {outcome.value: _checked_url(url) for outcome, url in urls.items() if url.strip()},
+        "code": code,
+        "finish_url": finish_url,
+        "decline_url": decline_url,
+        "no_work_url": no_work_url,
     }
-    crowd, _ = campaign.crowds.update_or_create(
-        kind=PANEL, name=name, defaults={"settings": chosen}
-    )
-    return crowd
+    with locked(campaign):
+        chosen = panel_settings(campaign.crowds.filter(kind=PANEL, name=name).first())
+        chosen |= {key: value.strip() for key, value in given.items() if value is not None}
+        for what, value in (("name", name), ("id parameter", chosen["id_parameter"])):
+            if not _PLAIN_NAME.fullmatch(value):
+                raise UserError(
+                    f"A panel's {what} takes 1 to 40 letters, digits, dots, hyphens or "
+                    f"underscores, not {value!r}."
+                )
+        if name.lower() in _RESERVED_NAMES:
+            raise UserError(f"{name!r} names another way in. Give the panel a different name.")
+        urls = {outcome: _checked_url(chosen[key]) for key, outcome in _URLS.items() if chosen[key]}
+        stored = {"id_parameter": chosen["id_parameter"], "code": chosen["code"], "urls": urls}
+        defaults = {"settings": stored}
+        return campaign.crowds.update_or_create(kind=PANEL, name=name, defaults=defaults)[0]
+
+
+def panel_settings(panel: Crowd | None) -> dict[str, str]:
+    """As `add_panel` takes them. With no panel, a new one's."""
+    stored: dict[str, Any] = panel.settings if panel else {}
+    urls = {key: stored.get("urls", {}).get(outcome, "") for key, outcome in _URLS.items()}
+    return {
+        "id_parameter": stored.get("id_parameter", "id"),
+        "code": stored.get("code", ""),
+        **urls,
+    }
+
+
+def remove_panel(campaign: Campaign, name: str) -> None:
+    """End a panel's link. One that has sent people stays, since their way back needs it."""
+    with locked(campaign):
+        if not (panel := campaign.crowds.filter(kind=PANEL, name=name).first()):
+            raise UserError(f"{campaign} has no panel named {name!r}.")
+        if people := panel.visits.count():
+            raise UserError(
+                f"{name} has sent {count(people, 'person', 'people')}, so it must stay."
+            )
+        panel.delete()
 
 
 def panel_link(panel: Crowd, base: str | None = None) -> str:

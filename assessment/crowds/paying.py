@@ -1,51 +1,24 @@
 """Spending money on a platform: only after a stated total, and whatever the controls said."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from assessment.bills import Bill as Bill
+from assessment.bills import Confirm as Confirm
+from assessment.bills import Unconfirmed as Unconfirmed
+from assessment.bills import agreed_to as agreed_to
 from assessment.crowds.visits import credit
-from assessment.models import Campaign, Crowd, Standing, State
+from assessment.models import Campaign, Crowd, ErasedAttempt, Standing, State
 from assessment.reviewing import review_finished_hits
 from captioning.errors import UserError, count, name_some
 
 CENT = Decimal("0.01")
 LARGEST_REWARD = 10_000
-
-
-@dataclass(frozen=True)
-class Bill:
-    # Says what would be done, and states the total.
-    question: str
-    total: Decimal
-    # What it pays for, so that a confirmation cannot be used for anything else.
-    covers: Sequence[str]
-
-    @property
-    def key(self) -> str:
-        return hashlib.sha256("\n".join([self.question, *self.covers]).encode()).hexdigest()[:16]
-
-
-# Shown the bill before any money moves. It raises to say no.
-Confirm = Callable[[Bill], None]
-
-
-class Unconfirmed(UserError):
-    def __init__(self, bill: Bill) -> None:
-        super().__init__(bill.question)
-        self.bill = bill
-
-
-def agreed_to(key: str) -> Confirm:
-    """For pages and the API, which show a bill in one request and pay it in the next."""
-
-    def confirm(bill: Bill) -> None:
-        if key != bill.key:
-            raise Unconfirmed(bill)
-
-    return confirm
+GIVEN_UP = ("TIMED-OUT", "TIMED OUT", "RETURNED")
+# The standing of someone whose data were erased after they had finished.
+ERASED = "erased"
 
 
 @dataclass(frozen=True)
@@ -60,10 +33,21 @@ class Submission:
     assessor: str = ""
     finished: bool = False
     standing: str = ""
+    study: str = ""
+    bonus: Decimal = Decimal("0.00")
 
     @property
     def payable(self) -> bool:
         return self.awaiting_review and self.finished
+
+    @property
+    def stranded(self) -> bool:
+        """Finished, but after the platform gave up on it, so that no approval is asked for."""
+        return self.finished and self.status.upper() in GIVEN_UP and self.bonus < self.reward
+
+    @property
+    def needs_a_decision(self) -> bool:
+        return self.stranded or (self.awaiting_review and not self.finished)
 
 
 def with_records(crowd: Crowd, listed: Iterable[Submission]) -> list[Submission]:
@@ -83,14 +67,36 @@ def with_records(crowd: Crowd, listed: Iterable[Submission]) -> list[Submission]
                 submission, assessor=assessor.pseudonym, finished=finished, standing=standing
             )
         submissions.append(submission)
-    return submissions
+    return _with_erased(crowd, submissions)
+
+
+def _with_erased(crowd: Crowd, submissions: list[Submission]) -> list[Submission]:
+    """Each erased HIT vouches for one submission by that person: first, one that is paid."""
+    erased = ErasedAttempt.objects.filter(hit__campaign=crowd.campaign)
+    left = Counter(erased.values_list("person", flat=True))
+    vouched = {}
+    for one in sorted(submissions, key=_paid_first):
+        person = crowd.campaign.fingerprint(crowd.name, one.member)
+        if not one.finished and left[person]:
+            left[person] -= 1
+            vouched[one.id] = replace(one, finished=True, standing=ERASED)
+    return [vouched.get(one.id, one) for one in submissions]
+
+
+def _paid_first(submission: Submission) -> tuple[bool, bool]:
+    return submission.status.upper() != "APPROVED", not submission.awaiting_review
 
 
 def due_for_approval(submissions: Sequence[Submission], also: Collection[str]) -> list[Submission]:
     """All who await review and finished a HIT, kept or dropped, and those named in `also`."""
-    if unknown := set(also) - {submission.id for submission in submissions}:
+    chosen = named(submissions, also)
+    return [one for one in submissions if one.payable or (one.needs_a_decision and one in chosen)]
+
+
+def named(submissions: Sequence[Submission], ids: Collection[str]) -> list[Submission]:
+    if unknown := set(ids) - {submission.id for submission in submissions}:
         raise UserError(f"There is no submission with the id {name_some(sorted(unknown))}.")
-    return [one for one in submissions if one.payable or (one.awaiting_review and one.id in also)]
+    return [submission for submission in submissions if submission.id in ids]
 
 
 def approval_bill(due: Sequence[Submission], total: Decimal, currency: str) -> Bill:
@@ -101,28 +107,49 @@ def approval_bill(due: Sequence[Submission], total: Decimal, currency: str) -> B
     )
     if dropped := sum(submission.standing == Standing.DROPPED for submission in due):
         question += f" It includes {dropped:,} whose ratings are left out of the results."
+    if erased := [one.id for one in due if one.standing == ERASED]:
+        question += f" It includes {name_some(erased)}, finished by someone who was erased since."
     return Bill(question, total, sorted(submission.id for submission in due))
 
 
 def summary(submissions: Sequence[Submission]) -> str:
+    return " ".join([tally(submissions), *left_out(submissions)])
+
+
+def tally(submissions: Sequence[Submission]) -> str:
     if not submissions:
         return "There are no submissions yet."
     statuses = Counter(submission.status.lower() for submission in submissions)
     listed = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
-    text = f"{count(len(submissions), 'submission')}: {listed}."
+    return f"{count(len(submissions), 'submission')}: {listed}."
+
+
+def on_stranded(submissions: Sequence[Submission]) -> list[str]:
+    if stranded := [f"{one.id} ({one.status.lower()})" for one in submissions if one.stranded]:
+        return [
+            f"Finished a HIT, but cannot be approved with the rest: {name_some(stranded, 50)}. "
+            "Choose them (--also) and approve, or pay them their reward as a bonus."
+        ]
+    return []
+
+
+def left_out(submissions: Sequence[Submission]) -> list[str]:
+    """Names everyone whom an approval passes over, although they may be owed pay."""
+    sentences = on_stranded(submissions)
     if unearned := [one.id for one in submissions if one.awaiting_review and not one.finished]:
-        text += (
-            f" No finished HIT is on record for {name_some(unearned)}: that is for you to judge."
+        sentences.append(
+            f"No finished HIT is on record for {name_some(unearned, 50)}: that is for you to "
+            "judge. To pay them, choose them (--also) and approve."
         )
-    return text
+    return sentences
 
 
-def checked_reward(campaign: Campaign, reward: Decimal | None) -> Decimal:
+def checked_reward(campaign: Campaign, reward: Decimal | None, noun: str = "reward") -> Decimal:
     reward = campaign.reward if reward is None else reward
     if reward is None:
         raise UserError("Give the reward for one HIT.")
     if not (reward.is_finite() and CENT <= reward <= LARGEST_REWARD) or reward % CENT:
-        raise UserError(f"A reward is 0.01 to {LARGEST_REWARD:,}, in whole cents, not {reward}.")
+        raise UserError(f"A {noun} is 0.01 to {LARGEST_REWARD:,}, in whole cents, not {reward}.")
     return reward.quantize(CENT)
 
 

@@ -1,5 +1,7 @@
 """Receiving people from a platform, and crediting each visit with one finished HIT."""
 
+from decimal import Decimal
+
 from assessment.assessors import admit
 from assessment.crowds.shape import Arrival, shared_code
 from assessment.earnings import earning
@@ -16,6 +18,14 @@ def receive(crowd: Crowd, arrival: Arrival) -> Visit:
         assessor=assessor, reference=reference, defaults={"details": dict(arrival.details)}
     )
     return visit
+
+
+def record_reward(crowd: Crowd, reward: Decimal) -> None:
+    """What the platform pays for a HIT. Its people's HITs are recorded at that from now on."""
+    with locked(crowd.campaign):
+        crowd.refresh_from_db(fields=["settings"])
+        crowd.settings["reward"] = str(reward)
+        crowd.save(update_fields=["settings"])
 
 
 def credit(visit: Visit) -> Assignment | None:

@@ -88,6 +88,7 @@ def score_file(
     keep_all: bool = False,
     overrules: Mapping[str, Overrule] | None = None,
     languages: str | None = None,
+    panel_only: bool = False,
 ) -> Result:
     """Score a file in any layout that `read_ratings` knows."""
     frame, name = read_ratings(path, languages), Path(path).name
@@ -96,7 +97,7 @@ def score_file(
         raise UserError(f"{name} has no assessor named {name_some(unknown)} to overrule.")
     with naming(name):
         if "assessor" in frame.columns:
-            return score(frame, method, keep_all, overrules)
+            return score(frame, method, keep_all, overrules, panel_only=panel_only)
         return score_captions(frame, method)
 
 

@@ -16,6 +16,8 @@ class Evidence:
     mismatches: int
     mismatch_drop: float | None
     mismatch_p: float | None
+    # As `mismatch_drop`, for the references that came before their degraded copy.
+    first_sight_drop: float | None = None
 
 
 def gather_evidence(ratings: Ratings) -> list[Evidence]:
@@ -26,7 +28,10 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
     degraded_p = in_batches(paired_p, split_by(assessor[degraded], drops, size))
 
     right, wrong = (ratings.of_kind(kind) & ratings.once for kind in ("reference", "mismatch"))
-    mismatch_drop = ratings.mean(right, score[right]) - ratings.mean(wrong, score[wrong])
+    wrong_mean = ratings.mean(wrong, score[wrong])
+    mismatch_drop = ratings.mean(right, score[right]) - wrong_mean
+    first = originals[right[originals] & (ratings.position[originals] < ratings.position[degraded])]
+    first_sight_drop = ratings.mean(first, score[first]) - wrong_mean
     mismatch_p = in_batches(
         rank_sum_p, *(split_by(assessor[rows], score[rows], size) for rows in (right, wrong))
     )
@@ -40,6 +45,7 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
             mismatches=mismatches[one],
             mismatch_drop=optional(mismatch_drop[one]),
             mismatch_p=optional(mismatch_p[one]),
+            first_sight_drop=optional(first_sight_drop[one]),
         )
         for one in range(size)
     ]

@@ -8,7 +8,7 @@ import numpy as np
 from assessment.method.captions import Captions, Credits
 from assessment.method.ratings import Ratings
 from assessment.method.result import Verdict
-from assessment.method.uncertainty import FEWEST_ASSESSORS, Errors
+from assessment.method.uncertainty import FEW_ASSESSORS, Errors
 from captioning.errors import count, name_some
 
 NO_ASSESSORS = (
@@ -29,7 +29,8 @@ def on_filter(
     elif not any(verdict.pairs for verdict in verdicts):
         yield (
             "No degraded caption was rated along with its original, so no assessor could be "
-            "checked. If they were checked elsewhere, `dacap score --keep-all` counts them all."
+            "checked. If they were checked elsewhere, score the ratings file with the filter off "
+            "(--keep-all)."
         )
     elif filter_name != method:
         yield (
@@ -52,18 +53,26 @@ def on_filter(
         yield f"No kept assessor rated {name_some(ratings.systems[code] for code in lost)}."
 
 
-def on_panel(credits: Credits, method: str) -> Iterator[str]:
+def on_panel(credits: Credits, method: str, panel_only: bool = False) -> Iterator[str]:
     assessors = credits.assessor_count
     if assessors == 1:
         yield (
             "Only one assessor counts, so the result holds for that person alone, "
             "and there is no split-half reliability."
         )
-    elif 1 < assessors < FEWEST_ASSESSORS:
+    elif assessors and panel_only:
         yield (
-            f"With only {assessors} kept assessors, the intervals and tests allow for videos "
-            f"alone: the result holds for this panel. To speak for others takes {FEWEST_ASSESSORS}."
+            f"As asked, the intervals and tests allow for videos alone. They hold for these "
+            f"{assessors} assessors: other people may prefer another system."
         )
+    elif 1 < assessors < FEW_ASSESSORS and method == "guarded":
+        yield (
+            f"With only {assessors} kept assessors, intervals are wide and only a large gap can be "
+            "shown. More people would help more than more videos. To ask what this panel alone "
+            "prefers, choose “this panel only” (--panel-only)."
+        )
+    elif 1 < assessors < FEW_ASSESSORS:
+        yield f"With only {assessors} kept assessors, a classic result holds for this panel alone."
     if assessors > 2 and (share := np.bincount(credits.assessor).max() / len(credits.z)) > 0.5:
         yield f"One assessor gave {share:.0%} of the counted ratings: the result rests on them."
     if method == "classic" and assessors:

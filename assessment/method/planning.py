@@ -11,6 +11,7 @@ from assessment.method import uncertainty
 from assessment.method.design import (
     CONTROL_KINDS,
     FEWEST_CONTROLS,
+    USUAL_SYSTEM_ITEMS,
     Method,
     check_method,
     choose_design,
@@ -47,6 +48,7 @@ class Plan:
     cost: float
     detectable_gap: float  # in z, with 80% power
     notes: tuple[str, ...]
+    hits_each: int = 1  # the most that one assessor does
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ class Study:
     hits_each: int
     fee: float
     dropped: float
+    # A set number of people, who share the HITs out. `hits_each` then plays no part.
+    assessors: int | None = None
+    panel_only: bool = False
 
     def of(self, videos: int) -> Plan:
         captions = videos * self.systems
@@ -75,15 +80,16 @@ class Study:
         items = ceil(captions / hits) + CONTROL_KINDS * design.controls
         minutes = items * self.seconds_per_item / 60
         reward = ceil(round(minutes / 60 * self.hourly_pay * 100, 6)) / 100
-        assessors = max(self.ratings, ceil(hits * self.ratings / self.hits_each))
-        paid = ceil(round(hits * self.ratings / (1 - self.dropped), 6))
-        if assessors < uncertainty.FEWEST_ASSESSORS:
-            notes.append(
-                f"With {count(assessors, 'assessor')}, the result holds for that panel alone. To "
-                f"speak for others takes {uncertainty.FEWEST_ASSESSORS}: plan more ratings a "
-                "caption, or more videos."
-            )
+        jobs = max(hits * self.ratings, self.fewest_assessors)
+        assessors = self.people_for(jobs)
+        each = ceil(jobs / assessors)
+        paid = ceil(round(jobs / (1 - self.dropped), 6))
+        if jobs > hits * self.ratings:
+            notes.append("One person cannot speak for others, so two are to do the one HIT.")
         notes += [
+            *self.notes_on_panel(assessors),
+            f"It takes each assessor to do at most {count(each, 'HIT')}. Give the campaign that "
+            "limit: if fewer people do the work, the study detects less.",
             f"The cost allows for {self.dropped:.0%} of HITs being paid for but not kept, and "
             + (f"a platform fee of {100 * self.fee:g}%." if self.fee else "no platform fee."),
             f"The {self.method} test finds a true gap of this size in {uncertainty.POWER:.0%} of "
@@ -91,15 +97,39 @@ class Study:
         ]
         cost = round(paid * reward * (1 + self.fee), 2)
         gap = self.detectable_gap(videos, assessors)
-        return Plan(videos, hits, items, minutes, reward, assessors, paid, cost, gap, tuple(notes))
+        return Plan(
+            videos, hits, items, minutes, reward, assessors, paid, cost, gap, tuple(notes), each
+        )
+
+    @property
+    def fewest_assessors(self) -> int:
+        speaks_for_others = self.method == "guarded" and not self.panel_only
+        return uncertainty.FEWEST_ASSESSORS if speaks_for_others else 1
+
+    def people_for(self, jobs: int) -> int:
+        """How many share out this many attempts at HITs."""
+        people = self.assessors or max(ceil(jobs / self.hits_each), self.fewest_assessors)
+        return min(max(people, self.ratings), jobs)
+
+    def notes_on_panel(self, assessors: int) -> list[str]:
+        people = count(assessors, "assessor")
+        if self.panel_only or assessors == 1:
+            return [f"With {people}, the result is to hold for that panel alone."]
+        if self.method == "guarded" and assessors < uncertainty.FEW_ASSESSORS:
+            return [
+                f"With {people}, only a large gap can be shown to hold for people in general. "
+                "Plan more people, or a result for that panel alone (--panel-only)."
+            ]
+        return []
 
     def detectable_gap(self, videos: int, assessors: int) -> float:
         spread = USUAL_SPREAD
         by_video = 2 * (spread.caption**2 + spread.noise**2 / self.ratings) / videos
-        true_variance = by_video + 2 * spread.taste**2 / assessors
+        # A panel's own taste is part of the gap that it is asked about.
+        true_variance = by_video + (0 if self.panel_only else 2 * spread.taste**2 / assessors)
         if self.method == "classic":
             assumed, units = by_video + 2 * spread.video**2 / videos, videos
-        elif assessors < uncertainty.FEWEST_ASSESSORS:
+        elif self.panel_only:
             assumed, units = by_video, videos
         else:
             assumed, units = true_variance, min(videos, assessors)
@@ -126,11 +156,14 @@ def plan(
     hits_each: int = 1,
     fee: float = 0.0,
     dropped: float = 0.1,
+    assessors: int | None = None,
+    panel_only: bool = False,
 ) -> Plan:
     """The study that detects a `gap` in z, or that a `budget` buys, or that has so many `videos`.
 
     Each caption gets `ratings` ratings, and each assessor does `hits_each` HITs. `fee` is the
     platform's share on top of pay, and `dropped` the share of HITs paid for but not kept.
+    Given `assessors`, that many people share all the HITs. `panel_only` is as in `score`.
     """
     check_method(method)
     if [gap, budget, videos].count(None) != 2:
@@ -142,6 +175,7 @@ def plan(
         "caption length": caption_words,
         "number of ratings a caption": ratings,
         "number of HITs an assessor": hits_each,
+        "number of assessors": assessors,
         "gap": gap,
         "budget": budget,
     }.items():
@@ -151,9 +185,14 @@ def plan(
         raise UserError("the hourly pay and the fee must be zero or more.")
     if not 0 <= dropped < 1:
         raise UserError(f"the share dropped must be from 0% to under 100%, not {dropped:.0%}.")
+    if assessors and hits_each != 1:
+        raise UserError("give the number of assessors or the HITs that each does, not both.")
+    if assessors and assessors < ratings:
+        raise UserError(f"{ratings:,} ratings a caption take as many assessors, not {assessors:,}.")
 
     seconds = item_seconds(video_seconds, caption_words)
-    study = Study(systems, seconds, hourly_pay, method, ratings, hits_each, fee, dropped)
+    panel = assessors, panel_only or (assessors == 1 and method == "guarded")
+    study = Study(systems, seconds, hourly_pay, method, ratings, hits_each, fee, dropped, *panel)
     if gap is not None:
         return smallest_for_gap(study, gap)
     if budget is not None:
@@ -166,7 +205,14 @@ def plan(
 def smallest_for_gap(study: Study, gap: float) -> Plan:
     place = bisect_left(VIDEOS, -gap, key=lambda videos: -study.of(videos).detectable_gap)
     if place == len(VIDEOS):
-        raise UserError(f"even {VIDEOS[-1]:,} videos would not detect a gap of {gap:g}.")
+        why = f"even {VIDEOS[-1]:,} videos would not detect a gap of {gap:g}."
+        if study.assessors and not study.panel_only:
+            why += (
+                f" People's tastes differ, so {count(study.assessors, 'assessor')} can show none "
+                f"below {study.of(VIDEOS[-1]).detectable_gap:.2f}. Plan more people, or a result "
+                "for that panel alone (--panel-only)."
+            )
+        raise UserError(why)
     return study.of(VIDEOS[place])
 
 
@@ -174,9 +220,14 @@ def largest_for_budget(study: Study, budget: float) -> Plan:
     if not study.hourly_pay:
         raise UserError("with no pay, a budget sets no limit. Give the gap or the videos.")
     place = bisect_right(VIDEOS, budget, key=lambda videos: study.of(videos).cost)
-    if not place:
-        raise UserError(
-            f"the budget is too small: a study of only {VIDEOS[0]} videos "
-            f"costs {study.of(VIDEOS[0]).cost:,.2f}."
-        )
-    return study.of(VIDEOS[place - 1])
+    # A second HIT can cost less than doing the first again, so the smallest are tried one by one.
+    plans = [
+        study.of(videos) for videos in (*VIDEOS[:USUAL_SYSTEM_ITEMS], VIDEOS[max(place - 1, 0)])
+    ]
+    if affordable := [one for one in plans if one.cost <= budget]:
+        return max(affordable, key=lambda one: one.videos)
+    cheapest = min(plans, key=lambda one: one.cost)
+    raise UserError(
+        f"the budget is too small: a study of only {cheapest.videos} videos "
+        f"costs {cheapest.cost:,.2f}."
+    )

@@ -18,6 +18,8 @@ FEWEST_PAIRS = {"guarded": 6, "classic": 2}
 DEGRADED_LEVEL = 0.05
 MISMATCH_LEVEL = 0.01
 MISMATCH_DROP = 25
+# Laxer, since it rests on half as many references.
+FIRST_SIGHT_DROP = 15
 PAIRS_FOR_BOTH_TESTS = 30
 
 Decision = tuple[Status, str]
@@ -135,6 +137,12 @@ def guarded_test(found: Evidence) -> Decision:
         if min(found.mismatches, found.references) < FEWEST_PAIRS["guarded"]:
             return "undecided", f"{scored}, but rated too few of them to be sure ({p_value(p)})."
         return "dropped", f"{scored}, but too unevenly to rule out chance ({p_value(p)})."
+    # A reference that follows its degraded copy can be known for one without the video.
+    if found.first_sight_drop is not None and round(found.first_sight_drop, 9) < FIRST_SIGHT_DROP:
+        return "dropped", (
+            f"{scored}, but {below(found.first_sight_drop)} those that no degraded copy had yet "
+            f"given away; they must be at least {FIRST_SIGHT_DROP} points below these."
+        )
     wording = classic_test(found)
     if found.degraded_drop <= 0 or (found.pairs >= PAIRS_FOR_BOTH_TESTS and wording[0] != "kept"):
         return wording

@@ -88,6 +88,8 @@ class Result:
     notes: tuple[str, ...]
     # system, video, raw, z, ratings, and `human`, which is true on the Human row's captions.
     captions: pd.DataFrame = field(compare=False, repr=False)
+    # Whether the tests hold for these assessors alone: as asked, or because there is only one.
+    panel_only: bool = False
 
     @property
     def headline(self) -> str:
@@ -99,12 +101,20 @@ class Result:
             return f"Only {best.name} was rated, so there is no other system to compare it with."
         rivals = [pair for pair in self.pairs if pair.better == best.name]
         close = [pair.worse for pair in rivals if not pair.significant]
+        scope, judges = ("", "people rate")
+        if self.panel_only:
+            scope, judges = " for this panel only", "the panel rates"
         if not close:
             beaten = others[0].name if len(others) == 1 else "every other system"
-            return f"{best.name} is best: people rate it significantly above {beaten}."
+            return f"{best.name} is best{scope}: {judges} it significantly above {beaten}."
         if not any(pair.significant for pair in self.pairs):
-            return "This study cannot tell which system is best: no difference is significant."
-        return f"{best.name} scores highest, but this study cannot tell it from {name_some(close)}."
+            return (
+                f"This study cannot tell which system is best{scope}: no difference is significant."
+            )
+        return (
+            f"{best.name} scores highest{scope}, but this study cannot tell it from "
+            f"{name_some(close)}."
+        )
 
     def _why_no_ranking(self) -> str:
         if any(verdict.kept for verdict in self.assessors) or len(self.captions):
@@ -119,6 +129,7 @@ class Result:
             "signature": self.signature,
             "method": self.method,
             "headline": self.headline,
+            "panel_only": self.panel_only,
             "systems": [plain(system) for system in self.systems],
             "human": self.human and plain(self.human),
             "pairs": [plain(pair) for pair in self.pairs],

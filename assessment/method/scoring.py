@@ -13,7 +13,13 @@ from assessment.method.ranking import rank
 from assessment.method.ratings import check_ratings
 from assessment.method.reliability import choose_filter, reach_verdicts
 from assessment.method.result import Result
-from assessment.method.signature import Overrule, recorded_overrules, recorded_settings, sign
+from assessment.method.signature import (
+    PANEL_ONLY,
+    Overrule,
+    recorded_overrules,
+    recorded_settings,
+    sign,
+)
 
 __all__ = ["Overrule", "Result", "score", "score_captions"]
 
@@ -25,6 +31,7 @@ def score(
     overrules: Mapping[str, Overrule] | None = None,
     settings: Mapping[str, str] | None = None,
     human: bool = True,
+    panel_only: bool = False,
 ) -> Result:
     """Filter the assessors, standardise their scores, and rank and test the systems.
 
@@ -32,6 +39,9 @@ def score(
     position, seconds and video_seconds. `overrules` (by assessor) and `settings` (such as design
     and sound) show in the signature, and add to those that `write_ratings` put in columns.
     There is no Human row with `human=False`, or where a column `anchor` names a system.
+
+    With `panel_only`, the tests ask what these assessors prefer, and not what people would. They
+    then allow for videos alone, and the headline and signature say so.
     """
     check_method(method)
     checked = check_ratings(ratings)
@@ -45,7 +55,11 @@ def score(
     verdicts = reach_verdicts(checked, z, filter_name, overrules)
     kept = np.array([verdict.kept for verdict in verdicts], bool)
     captions, credits = average_ratings(checked, z, kept, human)
-    if method == "guarded" and credits.assessor_count >= uncertainty.FEWEST_ASSESSORS:
+    panel_only = panel_only or settings.get("panel") == PANEL_ONLY["panel"]
+    settings = {key: value for key, value in settings.items() if key != "panel"}
+    settings |= PANEL_ONLY if panel_only else {}
+    panel_only = panel_only or (method == "guarded" and credits.assessor_count == 1)
+    if method == "guarded" and credits.assessor_count and not panel_only:
         errors = uncertainty.errors_over_both(captions, credits)
     else:
         errors = uncertainty.errors_over_videos(captions)
@@ -61,10 +75,11 @@ def score(
         detectable_gap=ranking.detectable_gap,
         notes=(
             *notes.on_filter(checked, verdicts, method, filter_name),
-            *notes.on_panel(credits, method),
+            *notes.on_panel(credits, method, panel_only),
             *notes.on_captions(captions, errors),
         ),
         captions=captions.to_frame(),
+        panel_only=panel_only,
     )
 
 

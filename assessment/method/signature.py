@@ -11,6 +11,8 @@ from captioning.errors import UserError
 from captioning.version import VERSION
 
 DECISIONS = {"keep": True, "drop": False}
+# The field of a result whose tests were asked to hold for its own assessors alone.
+PANEL_ONLY = {"panel": "only"}
 
 
 @dataclass(frozen=True)

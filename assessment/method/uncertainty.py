@@ -15,7 +15,8 @@ from captioning.significance import LEVEL
 
 POWER = 0.8
 NO_ERROR = 1e-7  # what rounding leaves of zero
-FEWEST_ASSESSORS = 10  # to speak for people in general, and not for one panel
+FEWEST_ASSESSORS = 2  # to tell how people differ, and so to speak for more than one panel
+FEW_ASSESSORS = 10  # under this, only a large gap can be shown
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,18 @@
-"""A paper's methods paragraph, filled in with what this study did."""
+"""A paper's methods paragraph: what this study did, from what was recorded as it happened."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from statistics import median
 
-from django.db.models import Max, Min
+from django.db.models import F, Max, Min
 
+from assessment.earnings import earning
+from assessment.frames import finished_assignments
 from assessment.method import reliability
 from assessment.method.design import CONTROL_KINDS, Method
 from assessment.method.result import Result
-from assessment.method.uncertainty import FEWEST_ASSESSORS
 from assessment.models import Campaign
-from assessment.rating import WATCH_TOLERANCE_SECONDS
 from assessment.results import Findings
 from assessment.watching import campaign_progress
 from captioning.errors import count
@@ -35,32 +36,43 @@ def _task(campaign: Campaign, findings: Findings) -> Iterator[str]:
     pool = campaign.clips.exclude(rank=None).count()
     source = campaign.dataset.name
     source = source if campaign.split == "all" else f"the {campaign.split} split of {source}"
-    videos = count(campaign.videos, "video")
-    if campaign.videos < pool:
+    result = findings.result
+    rated = result.captions["video"][~result.captions["human"]].nunique()
+    videos = count(rated or campaign.videos, "video")
+    if (rated or campaign.videos) < pool:
         videos += f" drawn at random from {pool:,}"
-    yield (
-        f"We evaluated {count(len(campaign.systems), 'system')} by Direct Assessment on {videos} "
-        f"in {source}."
-    )
-    watched = "to its end"
-    if campaign.min_watch is not None:
-        watched = f"for at least {campaign.min_watch:g} s, or to its end"
-    duty = "" if campaign.min_watch == 0 else f", had to play it {watched},"
+    systems = count(len(result.systems or campaign.systems), "system")
+    did = "evaluated" if rated else "set out to evaluate"
+    yield f"We {did} {systems} by Direct Assessment on {videos} in {source}."
+    rules = Counter(finished_assignments(campaign).values_list("min_watch", flat=True))
+    duty = _duty_to_watch(rules or Counter([campaign.min_watch]))
     yield (
         f"Assessors saw each video {'with' if campaign.sound else 'without'} sound{duty} and "
         "rated one caption on a continuous scale from 0 to 100, not knowing its source."
     )
-    # By the rule as it stands, since it may have been laxer when a rating was given.
-    least = math.inf if campaign.min_watch is None else campaign.min_watch
-    if hasty := int((findings.cut_short < least - WATCH_TOLERANCE_SECONDS).sum()):
+    if hasty := len(findings.cut_short):
         yield (
             f"In {count(hasty, 'rating')}, less of the video had been played than that; "
             "this alone excluded none."
         )
 
 
+def _duty_to_watch(rules: Counter[float | None]) -> str:
+    """`rules` counts the HITs that were done under each least time."""
+    if list(rules) == [0]:
+        return ""
+    said = []
+    for seconds, hits in rules.items():
+        rule = "to its end" if seconds is None else f"for at least {seconds:g} s, or to its end"
+        rule = "for no set time" if seconds == 0 else rule
+        said.append(f"{rule} (in {count(hits, 'HIT')})" if len(rules) > 1 else rule)
+    return f", had to play it {' or '.join(said)},"
+
+
 def _hits(campaign: Campaign) -> Iterator[str]:
-    sizes = campaign.hits.aggregate(least=Min("size"), most=Max("size"))
+    hits = campaign.hits.filter(pk__in=finished_assignments(campaign).values("hit"))
+    hits = hits if hits.exists() else campaign.hits.all()
+    sizes = hits.aggregate(least=Min("size"), most=Max("size"))
     size = " to ".join(map(str, dict.fromkeys(sizes.values())))
     each = campaign.controls
     originals = f"captions by {campaign.anchor}" if campaign.anchor else "human captions"
@@ -70,7 +82,7 @@ def _hits(campaign: Campaign) -> Iterator[str]:
         short = sizes["least"] < (CONTROL_KINDS + 1) * each
         third = f"{'up to ' * short}{each} repeated items"
     yield (
-        f"The items formed {count(campaign.hits.count(), 'task')} (HITs) of {size} items, each "
+        f"The items formed {count(hits.count(), 'task')} (HITs) of {size} items, each "
         f"hiding {each} {originals}, {each} degraded copies of these, and {third}."
     )
 
@@ -86,8 +98,9 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
         yield (
             "We kept assessors who scored captions of other videos at least "
             f"{reliability.MISMATCH_DROP} points below the right ones (one-sided rank-sum test, "
-            f"p ≤ {reliability.MISMATCH_LEVEL}) and degraded captions below their originals on "
-            f"average; from {reliability.PAIRS_FOR_BOTH_TESTS} pairs on, the latter had to be "
+            f"p ≤ {reliability.MISMATCH_LEVEL}) and at least {reliability.FIRST_SIGHT_DROP} below "
+            "those seen before their degraded copy, and degraded captions below their originals "
+            f"on average; from {reliability.PAIRS_FOR_BOTH_TESTS} pairs on, the latter had to be "
             f"significant (one-sided paired t-test, p ≤ {reliability.DEGRADED_LEVEL})."
         )
     else:
@@ -105,13 +118,30 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
 
 def _effort(campaign: Campaign) -> Iterator[str]:
     progress = campaign_progress(campaign)
-    if progress.median_minutes is not None:
-        pay = ""
-        if progress.hourly_pay:
-            pay = f" and paid {campaign.reward}, or {progress.hourly_pay:.2f} an hour"
-        yield f"A HIT took a median of {progress.median_minutes:.1f} minutes{pay}."
+    if minutes := progress.median_minutes:
+        earned = earning(finished_assignments(campaign))
+        pay = list(earned.values_list(F("reward") + F("bonus"), flat=True))
+        yield f"A HIT took a median of {minutes:.1f} minutes{_pay(pay, minutes)}."
     if not progress.complete:
-        yield f"So far {progress.hits_complete:,} of {count(progress.hits, 'HIT')} are complete."
+        complete = f"{progress.hits_complete:,} of {count(progress.hits, 'HIT')}"
+        yield (
+            f"It ended with {complete} complete."
+            if progress.ended
+            else (f"So far {complete} are complete.")
+        )
+
+
+def _pay(amounts: Sequence[Decimal | None], minutes: float) -> str:
+    known = [amount for amount in amounts if amount is not None]
+    if not any(known):
+        return ""
+    hourly = f"{float(median(known)) * 60 / minutes:.2f} an hour"
+    said = f" and paid {known[0]:.2f}, or {hourly}"
+    if min(known) < max(known):
+        said = f" and paid {min(known):.2f} to {max(known):.2f}, or {hourly} at the median"
+    if unknown := len(amounts) - len(known):
+        said += f"; the pay for {count(unknown, 'HIT')} is not on record"
+    return said
 
 
 def _statistics(result: Result) -> Iterator[str]:
@@ -143,7 +173,7 @@ def _test(result: Result) -> str:
             f"(p < {LEVEL}, uncorrected)."
         )
     shared = "an assessor or a video"
-    if sum(verdict.kept for verdict in result.assessors) < FEWEST_ASSESSORS:
+    if result.panel_only:
         shared = "a video, treating the panel of assessors as fixed"
     return (
         f"Systems were compared by two-sided tests of the difference in mean z (p < {LEVEL}, with "

@@ -89,11 +89,12 @@ def _rows(findings: Findings) -> list[Row]:
 
 
 def _caption(findings: Findings) -> str:
+    scope = ", for this panel of assessors only" if findings.result.panel_only else ""
     return (
         f"{'Simulated ratings. ' if findings.simulated else ''}"
         f"Direct Assessment (DA) by the {findings.result.method} method, beside automatic metrics "
         "(the built-in ones × 100). Each system is significantly better than all in later "
-        "clusters. z cannot be compared between studies."
+        f"clusters{scope}. z cannot be compared between studies."
     )
 
 

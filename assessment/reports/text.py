@@ -122,6 +122,7 @@ def render_plan(plan: Plan) -> str:
         "Minutes a HIT": f"{plan.hit_minutes:.1f}",
         "Reward a HIT": f"{plan.hit_reward:,.2f}",
         "Kept assessors": f"{plan.assessors:,}",
+        "HITs an assessor": f"{plan.hits_each:,}",
         "HITs to pay for": f"{plan.paid_hits:,}",
         "Cost": f"{plan.cost:,.2f}",
         "Detectable gap in z": f"{plan.detectable_gap:.3f}",

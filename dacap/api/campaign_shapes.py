@@ -38,9 +38,11 @@ class CampaignSerializer(ModelSerializer[Campaign]):
 
 
 class SettingsSerializer(ModelSerializer[Campaign]):
+    name = text()
+
     class Meta:
         model = Campaign
-        fields = SETTINGS
+        fields = ("name", *SETTINGS)
 
 
 class SizeSerializer(Serializer[Any]):
@@ -56,19 +58,22 @@ class SizeSerializer(Serializer[Any]):
     # Without the default, a form that leaves it out would turn it off.
     uniform_text = flag(default=True)
     min_watch = amount(86_400, help_text="Seconds. Without it, the whole video must be played.")
-    reward = fields.DecimalField(8, 2, required=False, min_value=0)
+    reward = fields.DecimalField(8, 2, required=False, min_value=0, max_value=10_000)
+    anchor = text()
+    hits_per_assessor = whole(most=100_000)
+    panel_only = flag(help_text="Test what these assessors prefer, and not what people would.")
 
 
 class NewCampaignSerializer(SizeSerializer):
     name = text(required=True)
-    anchor = text()
     sound = flag()
-    hits_per_assessor = whole()
     texts = fields.DictField(child=fields.CharField(), required=False)
 
 
 class ExtensionSerializer(Serializer[Any]):
     videos = whole(required=True)
+    review = flag(default=False, help_text="Add nothing without `confirm`: a 409 gives the bill.")
+    confirm = text(default="", help_text="HITs that would be mostly controls always need it.")
 
 
 class StudySerializer(Serializer[Any]):
@@ -82,6 +87,8 @@ class StudySerializer(Serializer[Any]):
     method = method_field()
     ratings = whole()
     hits_each = whole()
+    assessors = whole(help_text="So many people share all the HITs.")
+    panel_only = flag()
     fee = amount()
     dropped = amount(1)
 

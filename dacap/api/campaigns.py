@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assessment import steering
+from assessment.bills import Unconfirmed, agreed_to
 from assessment.campaigns import create_campaign, extend_campaign
 from assessment.estimating import estimate_campaign
 from assessment.method.planning import plan
@@ -15,7 +17,7 @@ from assessment.models import Campaign
 from assessment.watching import campaign_progress, reported_videos
 from dacap.api import campaign_shapes as shapes
 from dacap.api.base import DeletionSerializer, checked
-from dacap.api.platforms import PlatformViews
+from dacap.api.platforms import BillSerializer, PlatformViews
 from dacap.api.recruiting import RecruitingViews
 from dacap.api.results import ResultViews
 
@@ -47,7 +49,13 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     @extend_schema(request=shapes.SettingsSerializer)
     def partial_update(self, request: Request, pk: int) -> Response:
         changes = checked(shapes.SettingsSerializer, request.data)
-        return self._after(lambda campaign: steering.change_settings(campaign, **changes))
+
+        @transaction.atomic
+        def change(campaign: Campaign) -> None:
+            steering.rename_campaign(campaign, changes.pop("name", campaign.name))
+            steering.change_settings(campaign, **changes)
+
+        return self._after(change)
 
     @extend_schema(responses=DeletionSerializer)
     @action(detail=True)
@@ -65,12 +73,19 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
             return Response(status=204)
         return Response(self.get_serializer(campaign).data)
 
-    @extend_schema(request=shapes.ExtensionSerializer)
+    @extend_schema(
+        request=shapes.ExtensionSerializer,
+        responses={200: shapes.CampaignSerializer, 409: BillSerializer},
+    )
     @action(["post"], detail=True)
     def extend(self, request: Request, pk: int) -> Response:
         """Add HITs for so many more videos of the same seeded sample."""
-        videos = checked(shapes.ExtensionSerializer, request.data)["videos"]
-        return self._after(lambda campaign: extend_campaign(campaign, videos))
+        given = checked(shapes.ExtensionSerializer, request.data)
+        confirm = agreed_to(given["confirm"], always_ask=given["review"])
+        try:
+            return self._after(lambda campaign: extend_campaign(campaign, given["videos"], confirm))
+        except Unconfirmed as unconfirmed:
+            return Response(BillSerializer(unconfirmed.bill).data, 409)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)

@@ -20,6 +20,8 @@ from assessment.crowds.mturk.exporting import make_batch, zip_batch
 from assessment.crowds.mturk.importing import Imported, import_upload
 from assessment.crowds.paying import Confirm, Submission, Unconfirmed, agreed_to
 from assessment.crowds.prolific import studies
+from assessment.crowds.prolific.bonuses import pay_bonuses
+from assessment.crowds.prolific.fair_pay import pay_warning
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
 from dacap.api.base import Reading, asked, checked, flag, text, texts, whole
@@ -42,11 +44,18 @@ class AttachSerializer(Serializer[Any]):
 
 
 class ProlificStudySerializer(DataclassSerializer[studies.Study]):
+    pay_warning = fields.SerializerMethodField(help_text="Empty if the hourly pay is enough.")
+
     class Meta:
         dataclass = studies.Study
 
+    def get_pay_warning(self, study: studies.Study) -> str:
+        return pay_warning(self.context["campaign"], study)
+
 
 class SubmissionSerializer(DataclassSerializer[Submission]):
+    stranded = fields.BooleanField(help_text="Finished, but timed out or returned, and unpaid.")
+
     class Meta:
         dataclass = Submission
 
@@ -56,7 +65,16 @@ class SpendingSerializer(Serializer[Any]):
 
 
 class ApprovalSerializer(SpendingSerializer):
-    also = texts(default=list, help_text="Ids of submissions with no finished HIT, to pay anyway.")
+    also = texts(default=list, help_text="Ids of those that timed out, or have no finished HIT.")
+
+
+class BonusSerializer(SpendingSerializer):
+    amount = fields.DecimalField(8, 2, help_text="For each, counting earlier bonuses.")
+    to = texts(default=list, help_text="Ids of submissions. Default: all who finished.")
+
+
+class BonusesPaidSerializer(Serializer[Any]):
+    paid = fields.IntegerField()
 
 
 class BillSerializer(Serializer[Any]):
@@ -67,6 +85,7 @@ class BillSerializer(Serializer[Any]):
 
 class ApprovedSerializer(Serializer[Any]):
     approved = fields.IntegerField()
+    stranded = texts(required=False, help_text="Any that finished, but must be named in `also`.")
 
 
 class BatchQuerySerializer(Serializer[Any]):
@@ -91,11 +110,10 @@ def _spending(key: str, spend: Callable[[Confirm], Any]) -> Response:
         return Response(BillSerializer(unconfirmed.bill).data, 409)
 
 
-def _study(study: studies.Study) -> Any:
-    return ProlificStudySerializer(study).data
-
-
 class PlatformViews(Reading):
+    def _study(self, study: studies.Study) -> Any:
+        return ProlificStudySerializer(study, context={"campaign": self.get_object()}).data
+
     @extend_schema(responses=ProlificLinkSerializer)
     @action(detail=True)
     def prolific(self, request: Request, pk: int) -> Response:
@@ -109,14 +127,14 @@ class PlatformViews(Reading):
     def prolific_draft(self, request: Request, pk: int) -> Response:
         """Create the study as a draft, or update the draft. It spends nothing."""
         given = checked(DraftSerializer, request.data)
-        return Response(_study(studies.draft_study(self.get_object(), **given)))
+        return Response(self._study(studies.draft_study(self.get_object(), **given)))
 
     @extend_schema(request=AttachSerializer, responses=ProlificStudySerializer)
     @action(["post"], detail=True, url_path="prolific/attach")
     def prolific_attach(self, request: Request, pk: int) -> Response:
         """Take on a study that was set up on Prolific's own pages."""
         given = checked(AttachSerializer, request.data)
-        return Response(_study(studies.attach_study(self.get_object(), **given)))
+        return Response(self._study(studies.attach_study(self.get_object(), **given)))
 
     @extend_schema(
         request=SpendingSerializer, responses={200: ProlificStudySerializer, 409: BillSerializer}
@@ -125,12 +143,30 @@ class PlatformViews(Reading):
     def prolific_publish(self, request: Request, pk: int) -> Response:
         """Publish the draft, once its total is confirmed."""
         campaign, key = self.get_object(), checked(SpendingSerializer, request.data)["confirm"]
-        return _spending(key, lambda confirm: _study(studies.publish_study(campaign, confirm)))
+        return _spending(key, lambda confirm: self._study(studies.publish_study(campaign, confirm)))
 
     @extend_schema(request=None, responses=ProlificStudySerializer)
     @action(["post"], detail=True, url_path="prolific/stop")
     def prolific_stop(self, request: Request, pk: int) -> Response:
-        return Response(_study(studies.stop_study(self.get_object())))
+        return Response(self._study(studies.stop_study(self.get_object())))
+
+    @extend_schema(request=None, responses=ProlificStudySerializer)
+    @action(["post"], detail=True, url_path="prolific/resume")
+    def prolific_resume(self, request: Request, pk: int) -> Response:
+        """Recruit again for a paused study's places."""
+        return Response(self._study(studies.resume_study(self.get_object())))
+
+    @extend_schema(
+        request=BonusSerializer, responses={200: BonusesPaidSerializer, 409: BillSerializer}
+    )
+    @action(["post"], detail=True, url_path="prolific/bonus")
+    def prolific_bonus(self, request: Request, pk: int) -> Response:
+        """Bring bonuses up to an amount, once the total is confirmed. A repeat pays nothing."""
+        campaign, given = self.get_object(), checked(BonusSerializer, request.data)
+        return _spending(
+            given["confirm"],
+            lambda confirm: {"paid": pay_bonuses(campaign, given["amount"], confirm, given["to"])},
+        )
 
     @extend_schema(responses=SubmissionSerializer(many=True))
     @action(detail=True, url_path="prolific/submissions")
@@ -144,10 +180,13 @@ class PlatformViews(Reading):
     def prolific_approve(self, request: Request, pk: int) -> Response:
         """Pay everyone who finished a HIT, kept or dropped, once the total is confirmed."""
         campaign, given = self.get_object(), checked(ApprovalSerializer, request.data)
-        return _spending(
-            given["confirm"],
-            lambda confirm: {"approved": approve_submissions(campaign, confirm, given["also"])},
-        )
+
+        def approve(confirm: Confirm) -> dict[str, Any]:
+            approved = approve_submissions(campaign, confirm, given["also"])
+            stranded = [one.id for one in read_submissions(campaign)[1] if one.stranded]
+            return {"approved": approved} | ({"stranded": stranded} if stranded else {})
+
+        return _spending(given["confirm"], approve)
 
     @extend_schema(
         parameters=[BatchQuerySerializer], responses={(200, "application/zip"): OpenApiTypes.BINARY}

@@ -8,9 +8,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from assessment.crowds import links
-from dacap.api.base import Reading, checked, text, texts, whole
+from assessment.crowds.payroll import PayLine, payroll
+from dacap.api.base import Reading, asked, checked, text, texts, whole
 
 
 class InviteSerializer(Serializer[Any]):
@@ -30,10 +32,27 @@ class InvitedSerializer(Serializer[Any]):
 class PanelSerializer(Serializer[Any]):
     name = text()
     id_parameter = text()
-    code = text()
-    finish_url = text(help_text="{id} and {code} are filled in.")
-    decline_url = text()
-    no_work_url = text()
+    code = text(allow_blank=True)
+    finish_url = text(allow_blank=True, help_text="{id} and {code} are filled in.")
+    decline_url = text(allow_blank=True)
+    no_work_url = text(allow_blank=True)
+
+
+class SavedPanelSerializer(PanelSerializer):
+    link = fields.CharField()
+
+
+class PanelNameSerializer(Serializer[Any]):
+    name = fields.CharField()
+
+
+class SearchSerializer(Serializer[Any]):
+    search = text(default="", help_text="A name, id or completion code.")
+
+
+class PayLineSerializer(DataclassSerializer[PayLine]):
+    class Meta:
+        dataclass = PayLine
 
 
 class CodeSerializer(Serializer[Any]):
@@ -59,13 +78,27 @@ class RecruitingViews(Reading):
         invited = links.invite(self.get_object(), people, request.build_absolute_uri("/"))
         return Response({"invited": [{"name": name, "link": link} for name, link in invited]})
 
-    @extend_schema(request=PanelSerializer, responses=LinkSerializer)
+    @extend_schema(request=PanelSerializer, responses=SavedPanelSerializer)
     @action(["post"], detail=True)
     def panels(self, request: Request, pk: int) -> Response:
-        """Make or change the link for a panel that passes each person's id in the address."""
+        """Make a link for a panel that passes each person's id, or change the settings given."""
         panel = links.add_panel(self.get_object(), **checked(PanelSerializer, request.data))
         link = links.panel_link(panel, request.build_absolute_uri("/"))
-        return Response({"name": panel.name, "link": link})
+        return Response({"name": panel.name, "link": link, **links.panel_settings(panel)})
+
+    @extend_schema(parameters=[PanelNameSerializer], responses={204: None})
+    @panels.mapping.delete
+    def remove_panel(self, request: Request, pk: int) -> Response:
+        """End the link of a panel that has sent nobody."""
+        links.remove_panel(self.get_object(), **asked(PanelNameSerializer, request))
+        return Response(status=204)
+
+    @extend_schema(parameters=[SearchSerializer], responses=PayLineSerializer(many=True))
+    @action(detail=True)
+    def pay(self, request: Request, pk: int) -> Response:
+        """Whom to pay, with the work that earned no code."""
+        lines = payroll(self.get_object(), **asked(SearchSerializer, request))
+        return self.page_of(lines, PayLineSerializer)
 
     @extend_schema(responses=CodeSerializer(many=True))
     @action(detail=True)

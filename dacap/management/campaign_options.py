@@ -1,6 +1,6 @@
 """The options of the commands that act on a campaign."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -24,8 +24,12 @@ def action_adder(parser: ArgumentParser) -> Callable[..., ArgumentParser]:
 def add_actions(parser: ArgumentParser) -> None:
     action = action_adder(parser)
     _add_create_options(action("create", "build HITs and print the link for assessors"))
-    action("extend", "add HITs for more of the same seeded sample").add_argument(
-        "--videos", type=positive, required=True, help="how many videos to add"
+    extend = action("extend", "state the cost of more of the same seeded sample, and add it")
+    extend.add_argument("--videos", type=positive, required=True, help="how many videos to add")
+    extend.add_argument("--yes", action="store_true", help="state the cost, but do not ask")
+    action("rename", "give it another name").add_argument("new", metavar="NEW")
+    action("pay", "print whom to pay as CSV, with unfinished work").add_argument(
+        "search", nargs="?", default="", help="a name, id or completion code to look for"
     )
     action("list", "name every campaign", on_campaign=False)
     action("status", "show progress, and how many more people are needed")
@@ -80,6 +84,7 @@ def _add_create_options(parser: ArgumentParser) -> None:
     add("--as-given", action="store_true", help="show capitals and full stops as they are")
     add("--reward", type=money, help="pay for one HIT, to work out the hourly pay")
     add("--hits-per-assessor", type=positive, metavar="N")
+    add("--panel-only", action="store_true", help="test what these assessors prefer, not people")
     add("--texts", type=Path, metavar="FILE", help="JSON that replaces what assessors read")
 
 
@@ -94,6 +99,7 @@ def _add_settings(parser: ArgumentParser) -> None:
     add("--min-watch", type=float, metavar="SECONDS")
     add("--reward", type=money)
     add("--texts", type=Path, metavar="FILE")
+    add("--panel-only", action=BooleanOptionalAction)
 
 
 def money(text: str) -> Decimal:

@@ -35,5 +35,5 @@ def add_yes(parser: ArgumentParser) -> None:
 def add_approval_options(parser: ArgumentParser) -> None:
     add_yes(parser)
     parser.add_argument(
-        "--also", nargs="+", default=[], metavar="ID", help="submissions with no finished HIT"
+        "--also", nargs="+", default=[], metavar="ID", help="ones that timed out, or have no HIT"
     )

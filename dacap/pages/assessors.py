@@ -86,7 +86,8 @@ def assessor_list(request: HttpRequest, pk: int) -> HttpResponse:
     rows = campaign.assessors.annotate(hit_count=how_many(finished))
     text, standing = asked(request, "q"), asked(request, "standing")
     if text:
-        rows = rows.filter(Q(pseudonym__icontains=text) | Q(panel_id__value__icontains=text))
+        named = Q(pseudonym__icontains=text) | Q(panel_id__value__icontains=text)
+        rows = rows.filter(named | Exists(finished.filter(code__iexact=text)))
     if standing in Standing.values:
         rows = rows.filter(Exists(finished), has_standing(Standing(standing)))
     shown = page_of(request, rows, 50)

@@ -3,14 +3,21 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
+from assessment.bills import Confirm, agreed_to
 from assessment.campaigns import extend_campaign
+from assessment.costs import campaign_costs
 from assessment.models import Campaign
 from assessment.site.texts import DEFAULTS, LONGEST_TEXT, texts_of
-from assessment.steering import change_settings
+from assessment.steering import change_settings, rename_campaign
 from captioning.errors import count
 from dacap.pages.campaigns import get_campaign
-from dacap.pages.forms import ActionForm, number_field, page
-from dacap.pages.new_campaign import hits_per_assessor_field, min_watch_field, reward_field
+from dacap.pages.forms import ActionForm, SpendingForm, name_field, number_field, page
+from dacap.pages.new_campaign import (
+    hits_per_assessor_field,
+    min_watch_field,
+    panel_only_field,
+    reward_field,
+)
 
 MAIN_TEXTS = {
     "statement": "Statement to agree with",
@@ -37,14 +44,27 @@ class Offering(ActionForm[Campaign]):
     open_claims = number_field(
         "HITs under way by the open link", "The most at any one time.", initial=1
     )
+    panel_only = panel_only_field()
 
     def prepare(self) -> None:
         self.initial = {name: getattr(self.subject, name) for name in self.fields}
+        self.remember_shown()
 
     def perform(self) -> HttpResponse:
-        changes = {name: self.cleaned_data[name] for name in self.changed_data}
-        change_settings(self.subject, **changes)
-        return self.done("The settings are saved.")
+        change_settings(self.subject, **self.edits())
+        return self.done(f"The settings are saved. {campaign_costs(self.subject).sentence}")
+
+
+class Rename(ActionForm[Campaign]):
+    do, button = "rename", "Rename"
+    name = name_field("Name")
+
+    def prepare(self) -> None:
+        self.initial = {"name": self.subject.name}
+
+    def perform(self) -> HttpResponse:
+        rename_campaign(self.subject, self.cleaned_data["name"])
+        return self.done(f"Renamed to {self.subject.name}.")
 
 
 class Texts(ActionForm[Campaign]):
@@ -65,26 +85,33 @@ class Texts(ActionForm[Campaign]):
                 if long
                 else forms.TextInput({"dir": "auto"}),
             )
+        self.remember_shown()
 
     def perform(self) -> HttpResponse:
-        texts = {key: "\n".join(text.splitlines()) for key, text in self.given().items()}
-        own = {key: text for key, text in texts.items() if text != DEFAULTS[key]}
+        edits = {key: "\n".join(text.splitlines()) for key, text in self.edits().items()}
+        texts = self.subject.texts | edits
+        own = {key: text for key, text in texts.items() if text not in ("", DEFAULTS[key])}
         change_settings(self.subject, texts=own)
         return self.done("The texts are saved.")
 
 
-class Extend(ActionForm[Campaign]):
-    do, button, busy = "extend", "Add HITs", "Building the HITs…"
+class Extend(SpendingForm[Campaign]):
+    do, button, busy, verb = "extend", "See the cost…", "Building the HITs…", "Add HITs"
     videos = forms.IntegerField(label="Videos to add", min_value=1)
+    # The page always sends it. A program that posts without it is not stopped for the bill.
+    review = forms.BooleanField(required=False, initial=True, widget=forms.HiddenInput)
 
-    def perform(self) -> HttpResponse:
-        hits = extend_campaign(self.subject, self.cleaned_data["videos"])
+    def agreement(self, key: str) -> Confirm:
+        return agreed_to(key, always_ask=self.cleaned_data["review"])
+
+    def spend(self, confirm: Confirm) -> HttpResponse:
+        hits = extend_campaign(self.subject, self.cleaned_data["videos"], confirm)
         return self.done(f"Added {count(hits, 'HIT')}.", "campaign", self.subject.pk)
 
 
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     left = campaign.clips.filter(rank__gte=campaign.videos).count()
-    offered = (form(request, campaign) for form in (Offering, Texts, Extend))
-    context = {"campaign": campaign, "videos_left": left}
+    offered = (form(request, campaign) for form in (Offering, Texts, Extend, Rename))
+    context = {"campaign": campaign, "videos_left": left, "costs": campaign_costs(campaign)}
     return page(request, "campaigns/settings.html", context, *offered)

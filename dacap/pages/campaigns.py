@@ -5,10 +5,11 @@ from typing import Any
 from django import forms
 from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
 from assessment import steering
-from assessment.models import Assignment, Campaign, Hit
+from assessment.crowds.halting import halt_recruiting, resume_reminder, set_alarm
+from assessment.models import Assignment, Campaign, Hit, State
 from assessment.watching import campaign_progress, reported_videos
 from captioning.browsing import how_many
 from dacap.pages.forms import ActionForm, page
@@ -39,7 +40,20 @@ class ChangeState(ActionForm[Campaign]):
 
     def perform(self) -> HttpResponse:
         STATE_CHANGES[self.cleaned_data["state"]](self.subject)
-        return self.done(f"{self.subject.name} is {self.subject.state}.")
+        reminder = resume_reminder(self.subject) if self.subject.state == State.OPEN else ""
+        return self.done(f"{self.subject.name} is {self.subject.state}. {reminder}".strip())
+
+
+class AnswerAlarm(ActionForm[Campaign]):
+    do = "alarm"
+    dismiss = forms.BooleanField(required=False)
+
+    def perform(self) -> HttpResponse:
+        if self.cleaned_data["dismiss"]:
+            set_alarm(self.subject, "")
+        elif self.subject.state != State.OPEN:
+            halt_recruiting(self.subject)
+        return redirect(self.request.path)
 
 
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
@@ -54,4 +68,5 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
         "reported": [(name, keys.get(name), people) for name, people in most],
         "more_reported": len(reported) - len(most),
     }
-    return page(request, "campaigns/progress.html", context, ChangeState(request, campaign))
+    offered = ChangeState(request, campaign), AnswerAlarm(request, campaign)
+    return page(request, "campaigns/progress.html", context, *offered)

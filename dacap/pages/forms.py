@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 
+from assessment.bills import Confirm, Unconfirmed, agreed_to
 from captioning.errors import UserError
 from captioning.models import Split
 from captioning.models.data import NAME_LENGTH
@@ -51,6 +52,38 @@ class ActionForm(forms.Form, Generic[Subject]):
     def offer(self, field: str, choices: list[tuple[str, str]]) -> None:
         self.fields[field].choices = choices  # type: ignore[attr-defined]
 
+    def remember_shown(self) -> None:
+        """Send each field's value as shown along with it, for `edits`. Call it after `initial`."""
+        for name, field in self.fields.items():
+            field.show_hidden_initial = (
+                not self.is_bound or self[name].html_initial_name in self.data
+            )
+
+    def edits(self) -> dict[str, Any]:
+        """The fields that were changed on this page, so that an old tab undoes nothing newer."""
+        edits = {name: self.cleaned_data[name] for name in self.changed_data}
+        overtaken = [name for name in edits if self._overtaken(self[name])]
+        if overtaken:
+            # Sent again, the form is taken to mean it.
+            self.data = data = self.request.POST.copy()
+            for name in overtaken:
+                now = self[name].initial
+                data[self[name].html_initial_name] = "" if now is None else str(now)
+            labels = ", ".join(f"“{self[name].label}”" for name in overtaken)
+            raise UserError(
+                f"Someone has changed {labels} since this page was opened. Nothing was saved. "
+                "Reload to see their change, or save again to replace it."
+            )
+        return edits
+
+    def _overtaken(self, bound: forms.BoundField) -> bool:
+        def differs(sent: Any) -> bool:
+            sent = sent.replace("\r\n", "\n") if isinstance(sent, str) else sent
+            return bool(bound.field.has_changed(bound.initial, sent))
+
+        shown = self.data.get(bound.html_initial_name)
+        return bound.field.show_hidden_initial and differs(shown) and differs(bound.data)
+
     def given(self) -> dict[str, Any]:
         """The fields that were filled in, so that the action's own defaults serve for the rest."""
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
@@ -70,6 +103,34 @@ class ActionForm(forms.Form, Generic[Subject]):
             "folded": folded,
             "unfold": any(field.errors for field in folded),
         }
+
+
+class SpendingForm(ActionForm[Subject]):
+    """Shows the bill first, and goes on when it is sent again with that bill's key."""
+
+    # On the button under the bill.
+    verb: str
+    confirm = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def spend(self, confirm: Confirm) -> HttpResponse:
+        raise NotImplementedError
+
+    def agreement(self, key: str) -> Confirm:
+        return agreed_to(key)
+
+    def perform(self) -> HttpResponse:
+        key = self.cleaned_data["confirm"]
+        try:
+            return self.spend(self.agreement(key))
+        except Unconfirmed as asked:
+            sent = [
+                (name, value)
+                for name, values in self.request.POST.lists()
+                if name not in ("confirm", "csrfmiddlewaretoken")
+                for value in values
+            ]
+            context = {"bill": asked.bill, "verb": self.verb, "sent": sent, "changed": bool(key)}
+            return render(self.request, "platforms/bill.html", context)
 
 
 def page(

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from assessment.campaigns import create_campaign, default_split
+from assessment.costs import campaign_costs
 from assessment.estimating import estimate_campaign
 from assessment.jobs import start_scoring
 from assessment.method.design import FEWEST_CONTROLS
@@ -43,13 +44,20 @@ def min_watch_field() -> forms.FloatField:
 
 
 def hits_per_assessor_field() -> forms.IntegerField:
-    return number_field("Most HITs for one assessor", "Empty: no limit.", most=100_000)
+    why = "More people show smaller gaps. Raise it for a few colleagues. Empty: no limit."
+    return number_field("Most HITs for one assessor", why, most=100_000)
+
+
+def panel_only_field() -> forms.BooleanField:
+    return tick_field(
+        "This panel only", "Test what these assessors prefer, and not what people in general would."
+    )
 
 
 class NewCampaign(ActionForm[Dataset]):
     do, button, busy = "campaign", "Create and open", "Building the HITs…"
     folded = (
-        *("min_watch", "hit_size", "controls", "hits_per_assessor"),
+        *("min_watch", "hit_size", "controls", "panel_only"),
         *("seed", "anchor", "sound", "uniform_text"),
     )
     name = name_field("Name")
@@ -58,13 +66,14 @@ class NewCampaign(ActionForm[Dataset]):
     videos = number_field("Videos to rate", "A random sample, which can grow later. Empty: all.")
     ratings = number_field("Ratings for each caption", "By different assessors.", 1, most=1000)
     reward = reward_field()
+    hits_per_assessor = hits_per_assessor_field()
     method = forms.ChoiceField(choices=METHODS, initial="guarded", widget=forms.RadioSelect)
     min_watch = min_watch_field()
     hit_size = number_field("Items in a HIT", "Empty: up to 100, within 30 minutes.", most=10_000)
     controls = number_field(
         "Controls of each kind", "Empty: up to 10.", None, FEWEST_CONTROLS, 1000
     )
-    hits_per_assessor = hits_per_assessor_field()
+    panel_only = panel_only_field()
     seed = number_field("Seed", "Decides the sample and the layout.", initial=0, least=0)
     anchor = forms.ChoiceField(
         required=False, help_text="A system that stands in for references in the controls."
@@ -78,6 +87,7 @@ class NewCampaign(ActionForm[Dataset]):
         self.offer("anchor", [("", "None"), *systems])
         self.initial = {
             "systems": [name for name, _ in systems],
+            "hits_per_assessor": 1,
             "split": default_split(self.subject),
         }
 
@@ -85,7 +95,7 @@ class NewCampaign(ActionForm[Dataset]):
         campaign = create_campaign(dataset=self.subject, **self.given())
         start_scoring(campaign)
         message = f"{campaign.name} is open, with {count(campaign.hits.count(), 'HIT')}."
-        return self.done(message, "campaign", campaign.pk)
+        return self.done(f"{message} {campaign_costs(campaign).sentence}", "campaign", campaign.pk)
 
 
 def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
@@ -97,7 +107,7 @@ def new_campaign(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def estimate(request: HttpRequest, pk: int) -> HttpResponse:
     form = NewCampaign(request, get_object_or_404(Dataset, pk=pk))
-    for idle in ("name", "hits_per_assessor", "anchor", "sound"):
+    for idle in ("name", "sound"):
         del form.fields[idle]
     context: dict[str, Any] = {"form": form}
     if form.is_valid():

@@ -1,11 +1,11 @@
 """Recruiting and paying on Prolific, and batches for MTurk and Turkle."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils.functional import SimpleLazyObject
 
 from assessment.crowds import paying
@@ -16,12 +16,15 @@ from assessment.crowds.mturk.importing import import_upload
 from assessment.crowds.mturk.sites import CLOSED
 from assessment.crowds.prolific import studies
 from assessment.crowds.prolific.api import TOKEN_VARIABLE, has_token
+from assessment.crowds.prolific.bonuses import pay_bonuses
+from assessment.crowds.prolific.fair_pay import pay_warning
 from assessment.crowds.prolific.recruiter import completion_codes, prolific_crowd, study_link
+from assessment.crowds.prolific.states import PAUSED
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
 from assessment.models import Campaign
 from captioning.errors import UserError, count
 from dacap.pages.campaigns import get_campaign
-from dacap.pages.forms import ActionForm, number_field, page, page_of, tick_field
+from dacap.pages.forms import ActionForm, SpendingForm, number_field, page, page_of, tick_field
 from dacap.pages.new_campaign import reward_field
 from dacap.pages.recruiting import base_of
 from dacap.pages.results import attachment
@@ -67,36 +70,49 @@ class Stop(ProlificForm):
         return self.done("Stopped the study. Those who have begun can finish.")
 
 
-class Spending(ProlificForm):
-    """Shows the bill first, and pays when it is sent again with that bill's key."""
-
-    confirm = forms.CharField(required=False)
-
-    def spend(self, confirm: paying.Confirm) -> str:
-        raise NotImplementedError
+class Resume(ProlificForm):
+    do, button = "resume", "Resume recruiting"
 
     def perform(self) -> HttpResponse:
-        key = self.cleaned_data["confirm"]
-        try:
-            return self.done(self.spend(paying.agreed_to(key)))
-        except paying.Unconfirmed as asked:
-            context = {"bill": asked.bill, "do": self.do, "changed": bool(key)}
-            return render(self.request, "platforms/bill.html", context)
+        studies.resume_study(self.subject)
+        return self.done("The study is recruiting again.")
+
+
+class Spending(ProlificForm, SpendingForm[Campaign]):
+    def ticked(self) -> list[str]:
+        """The submissions that were chosen in the table."""
+        return self.request.POST.getlist("chosen")
 
 
 class Publish(Spending):
-    do, button = "publish", "Publish…"
+    do, button, verb = "publish", "Publish…", "Publish"
 
-    def spend(self, confirm: paying.Confirm) -> str:
+    def spend(self, confirm: paying.Confirm) -> HttpResponse:
         studies.publish_study(self.subject, confirm)
-        return "Published the study."
+        return self.done("Published the study.")
 
 
 class Approve(Spending):
-    do, button = "approve", "Approve those who finished…"
+    do, button, verb = "approve", "Approve those who finished…", "Approve"
 
-    def spend(self, confirm: paying.Confirm) -> str:
-        return f"Approved {count(approve_submissions(self.subject, confirm), 'submission')}."
+    def spend(self, confirm: paying.Confirm) -> HttpResponse:
+        approved = approve_submissions(self.subject, confirm, self.ticked())
+        return self.done(f"Approved {count(approved, 'submission')}.")
+
+
+class Bonus(Spending):
+    do, button, verb = "bonus", "Pay a bonus…", "Pay bonuses"
+    amount = forms.DecimalField(
+        label="Bonus for each, in all",
+        help_text="For those ticked, or else all who finished. Earlier bonuses count towards it.",
+        min_value=paying.CENT,
+        decimal_places=2,
+    )
+    use_required_attribute = False
+
+    def spend(self, confirm: paying.Confirm) -> HttpResponse:
+        paid = pay_bonuses(self.subject, self.cleaned_data["amount"], confirm, self.ticked())
+        return self.done(f"Paid a bonus for {count(paid, 'submission')}.")
 
 
 def prolific(request: HttpRequest, pk: int) -> HttpResponse:
@@ -113,7 +129,9 @@ def prolific(request: HttpRequest, pk: int) -> HttpResponse:
     if has_token() and crowd.settings["studies"]:
         # Prolific is asked only if the page is shown, which is after any form has been performed.
         context["now"] = SimpleLazyObject(lambda: _on_prolific(request, campaign))
-    offered = (form(request, campaign) for form in (Draft, Attach, Publish, Stop, Approve))
+    offered = (
+        form(request, campaign) for form in (Draft, Attach, Publish, Resume, Stop, Approve, Bonus)
+    )
     return page(request, "platforms/prolific.html", context, *offered)
 
 
@@ -123,14 +141,21 @@ def _on_prolific(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
     except UserError as error:
         return {"trouble": str(error)}
     possible = {
-        Approve: any(submission.payable for submission in submissions),
+        Approve: any(one.payable or one.needs_a_decision for one in submissions),
         Publish: any(study.status == studies.DRAFT for study in found),
+        Resume: any(study.status == PAUSED for study in found),
         Stop: any(study.status in studies.RUNNING for study in found),
     }
-    awaiting_first = sorted(submissions, key=lambda submission: not submission.awaiting_review)
+    awaiting_first = sorted(
+        submissions, key=lambda one: (not one.needs_a_decision, not one.payable)
+    )
     return {
         "studies": found,
-        "summary": paying.summary(submissions),
+        "tally": paying.tally(submissions),
+        "warnings": [
+            *filter(None, map(partial(pay_warning, campaign), found)),
+            *paying.left_out(submissions),
+        ],
         "rows": page_of(request, awaiting_first, 50),
         "next_steps": [form(request, campaign) for form in possible if possible[form]],
     }

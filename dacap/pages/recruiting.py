@@ -11,7 +11,7 @@ from assessment.models import Campaign
 from captioning.errors import UserError, count
 from captioning.formats.spreadsheet import write_csv
 from dacap.pages.campaigns import get_campaign
-from dacap.pages.forms import ActionForm, number_field, page, page_of
+from dacap.pages.forms import ActionForm, asked, number_field, page, page_of
 from dacap.pages.results import attachment
 
 
@@ -39,13 +39,8 @@ class Invite(ActionForm[Campaign]):
 
 class AddPanel(ActionForm[Campaign]):
     do, button = "panel", "Save panel"
-    folded = ("code", "decline_url", "no_work_url")
-    name = forms.CharField(
-        label="Panel's name",
-        initial=links.PANEL,
-        help_text="A name used before replaces all of that panel's settings, so give each again.",
-    )
-    id_parameter = forms.CharField(initial="id", help_text="Holds each person's id in the link.")
+    name = forms.CharField(label="Panel's name", initial=links.PANEL)
+    id_parameter = forms.CharField(help_text="Holds each person's id in the link.")
     finish_url = forms.CharField(
         label="Address to return to", required=False, help_text="{id} and {code} are filled in."
     )
@@ -55,8 +50,26 @@ class AddPanel(ActionForm[Campaign]):
     decline_url = forms.CharField(label="Address after declining", required=False)
     no_work_url = forms.CharField(label="Address when there is no HIT", required=False)
 
+    def prepare(self) -> None:
+        panels = self.subject.crowds.filter(kind=links.PANEL)
+        self.panel = panels.filter(name=asked(self.request, "panel")).first()
+        self.initial = links.panel_settings(self.panel)
+        if self.panel:
+            self.initial["name"], self.fields["name"].disabled = self.panel.name, True
+            self.remember_shown()
+
     def perform(self) -> HttpResponse:
-        return self.done(f"Saved the panel {links.add_panel(self.subject, **self.given())}.")
+        given = self.edits() | {"name": self.cleaned_data["name"]}
+        return self.done(f"Saved the panel {links.add_panel(self.subject, **given)}.")
+
+
+class RemovePanel(ActionForm[Campaign]):
+    do = "remove"
+    name = forms.CharField()
+
+    def perform(self) -> HttpResponse:
+        links.remove_panel(self.subject, self.cleaned_data["name"])
+        return self.done("Removed the panel. Its link no longer works.")
 
 
 def recruit(request: HttpRequest, pk: int) -> HttpResponse:
@@ -68,11 +81,11 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponse:
         "open_link": links.open_link(campaign, base),
         "invitations": page_of(request, links.invitations(campaign, base)[::-1], 10),
         "panels": [
-            (panel, links.panel_link(panel, base))
+            (panel, links.panel_link(panel, base), links.panel_settings(panel))
             for panel in campaign.crowds.filter(kind=links.PANEL)
         ],
     }
-    offered = Invite(request, campaign), AddPanel(request, campaign)
+    offered = (form(request, campaign) for form in (Invite, AddPanel, RemovePanel))
     return page(request, "campaigns/recruit.html", context, *offered)
 
 

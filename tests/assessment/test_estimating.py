@@ -1,12 +1,15 @@
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
 from assessment.campaigns import draft_campaign
 from assessment.estimating import estimate_campaign
+from assessment.method import plan
 from captioning.datasets import captions_of
 from captioning.errors import UserError
 from captioning.importing import store_captions
+from captioning.models import Reference
 
 
 @pytest.fixture
@@ -51,3 +54,37 @@ def test_a_caption_without_spaces_takes_time_to_read(dataset):
     # 90 characters take 27 s to read, beside 0.4 s to watch and 4 s to answer.
     estimate = estimate_campaign(dataset, systems=["zh"], videos=20)
     assert estimate.minutes_per_hit == pytest.approx(38 * 31.4 / 60)
+
+
+def test_the_gap_follows_the_limit_on_hits(make_dataset):
+    estimate = partial(estimate_campaign, make_dataset(videos=280), reward=Decimal(2))
+    one, four, unlimited = (estimate(hits_per_assessor=limit) for limit in (1, 4, None))
+    assert (one.assessors, four.assessors, one.most_cost) == (12, 3, 96)
+    for each, found in ((1, one), (4, four)):
+        planned = plan(3, 0.4, 5, 12, videos=280, hits_each=each)
+        assert found.detectable_gap == pytest.approx(planned.detectable_gap)
+    assert "nothing stops a few" in unlimited.notes[-1] and not one.notes
+
+
+@pytest.mark.parametrize(
+    ("references", "options"),
+    [
+        (0, {}),
+        (0, {"anchor": "good"}),
+        (5, {}),
+        (12, {"videos": 3}),
+        (60, {"anchor": "nobody"}),
+        (60, {"controls": 70, "hit_size": 400}),
+    ],
+)
+def test_the_estimate_refuses_just_what_creating_refuses(dataset, references, options):
+    Reference.objects.filter(video__name__in=[f"v{n}" for n in range(references, 60)]).delete()
+
+    def outcome(hits):
+        try:
+            return hits()
+        except UserError as error:
+            return str(error)
+
+    drafted = outcome(lambda: len(draft_campaign(dataset, **options).hits))
+    assert outcome(lambda: estimate_campaign(dataset, **options).hits) == drafted

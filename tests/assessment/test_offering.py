@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from assessment.assessors import INVITATION, OPEN_LINK, admit
 from assessment.campaigns import create_campaign, extend_campaign
+from assessment.crowds.links import completion_codes
 from assessment.models import Assignment, Rating, State
 from assessment.offering import Refusal, claim_hit
 from assessment.rating import Answer, save_rating
@@ -18,7 +19,7 @@ from assessment.steering import (
 )
 from assessment.watching import campaign_progress, reported_videos
 from captioning.errors import UserError
-from tests.fixtures import careless_score, do_hit
+from tests.fixtures import careful_score, careless_score, do_hit
 
 
 @pytest.fixture
@@ -158,7 +159,28 @@ def test_reporting_every_video_earns_no_verdict_and_only_one_more_hit(three_hits
     do_hit(three_hits, lambda item: None, assessor)
     assert claim_hit(assessor) == Refusal.DONE
     assert campaign_progress(three_hits).undecided == 1
-    assert dict(reported_videos(three_hits)) == {f"v{n}": 1 for n in range(6)}
+    assert (reported_videos(three_hits), campaign_progress(three_hits).mostly_reported) == ([], 2)
+    assert completion_codes(three_hits) == []
+
+
+def test_a_broken_video_is_listed_and_costs_nobody_their_code(make_campaign):
+    campaign = make_campaign()
+    done = do_hit(campaign, lambda item: None if item.clip.name == "v3" else careful_score(item))
+    assert reported_videos(campaign) == [("v3", 1)]
+    assert [code for *_, code in completion_codes(campaign)] == [done.code]
+
+
+def test_a_closed_campaign_needs_nobody(three_hits):
+    close_campaign(three_hits)
+    progress = campaign_progress(three_hits)
+    assert progress.people_needed == 0
+    assert progress.sentence == "0 of 3 HITs complete. The campaign is closed, and offers no more."
+
+
+def test_the_effective_number_of_assessors_follows_their_shares(three_hits):
+    keen = do_hit(three_hits).assessor
+    do_hit(three_hits, assessor=keen), do_hit(three_hits)
+    assert campaign_progress(three_hits).effective_assessors == pytest.approx(9 / 5)
 
 
 def test_an_extended_campaign_needs_people_again(make_dataset):

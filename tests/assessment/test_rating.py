@@ -8,8 +8,8 @@ from django.utils import timezone
 from assessment.assessors import OPEN_LINK, SIMULATED, admit
 from assessment.models import Assignment, Rating
 from assessment.offering import claim_hit
-from assessment.rating import Answer, OutOfTurn, UnknownItem, record_hit, save_rating
-from assessment.steering import close_campaign
+from assessment.rating import Answer, OutOfTurn, UnknownItem, record_hit, save_rating, submit_rating
+from assessment.steering import change_settings, close_campaign
 from captioning.errors import UserError
 from tests.fixtures import do_hit
 
@@ -84,6 +84,21 @@ def test_a_hasty_rating_is_stored_and_flagged(make_campaign, min_watch, played, 
     campaign.clips.update(seconds=10)
     save_rating(claim_hit(admit(campaign, OPEN_LINK)).token, 1, Answer(50, played))
     assert Rating.objects.values_list("seconds_played", "too_fast").get() == (played, flagged)
+
+
+def test_a_hit_keeps_the_watching_rule_that_it_began_with(make_campaign):
+    campaign = make_campaign(min_watch=3)
+    campaign.clips.update(seconds=10)
+    begun = claim_hit(admit(campaign, OPEN_LINK))
+    change_settings(campaign, min_watch=8)
+    save_rating(begun.token, 1, Answer(50, 3))
+    assert not Rating.objects.get().too_fast
+
+
+def test_a_score_that_was_not_stored_is_told_from_a_repeat(assignment):
+    answers = [Answer(10), Answer(10), Answer(99), Answer(None)]
+    replies = [submit_rating(assignment.token, 1, answer) for answer in answers]
+    assert [reply.rated_elsewhere for reply in replies] == [False, False, True, True]
 
 
 def test_a_closed_campaign_takes_no_rating_after_the_claim_expired(assignment):

@@ -5,10 +5,12 @@ import pytest
 
 from assessment.assessors import OPEN_LINK, admit
 from assessment.campaigns import create_campaign
+from assessment.estimating import estimate_campaign
 from assessment.offering import claim_hit
 from assessment.rating import Answer, save_rating
 from assessment.results import campaign_findings, campaign_result
 from captioning.importing import store_captions, store_references
+from captioning.models import TrainingRecord
 from captioning.scoring import score_dataset
 from tests.fixtures import careful_score, careless_score, do_hit
 
@@ -116,3 +118,23 @@ def test_an_imported_metric_is_printed_on_its_own_scale(dacap, make_campaign, tm
     assert best.split()[-1] == "4.000"
     assert "Paired test on CIDEr" in printed
     assert ["judge", "36"] in [line.split()[:2] for line in printed.splitlines()]
+
+
+def test_rating_a_captioner_on_its_training_videos_is_warned_of_at_every_step(make_dataset):
+    dataset = make_dataset()
+    record = TrainingRecord.objects.create(
+        dataset=dataset, trained={"v1": "", "v2": ""}, selected={}
+    )
+    dataset.systems.filter(name="good").update(training_record=record)
+    dataset.videos.update(digest="")
+    campaign = create_campaign("study", dataset)
+
+    def warnings(notes):
+        return [note for note in notes if "good: its captioner was trained on 2 of the 12" in note]
+
+    assert warnings(estimate_campaign(dataset).notes) == warnings(campaign.notes) != []
+    assert len(warnings(campaign_findings(campaign).notes)) == 1
+    # As one that an earlier version made.
+    campaign.notes = []
+    do_hit(campaign)
+    assert len(warnings(campaign_findings(campaign).notes)) == 1

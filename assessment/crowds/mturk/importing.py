@@ -8,7 +8,7 @@ from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 
-from assessment.assessors import admit
+from assessment.assessors import Erased, admit
 from assessment.crowds.mturk.exporting import campaign_digest, hit_key
 from assessment.crowds.mturk.rows import Cells, Work, read_rows, read_work
 from assessment.models import Campaign, Hit
@@ -118,8 +118,12 @@ def _take(campaign: Campaign, hits: Mapping[str, Hit], work: Work, with_rejected
             return Fate.REJECTED_SINCE if unwanted else Fate.KNOWN
         if unwanted:
             return Fate.REJECTED
-        assessor = admit(campaign, work.source, member)
-        if not record_hit(assessor, hits[work.hit], work.answers, work.started, work.finished):
+        try:
+            assessor = admit(campaign, work.source, member)
+        except Erased:
+            return Fate.ERASED
+        times = work.started, work.finished
+        if not record_hit(assessor, hits[work.hit], work.answers, *times, work.terms):
             return Fate.SECOND_GO
         campaign.receipts.create(assessor=assessor, person=person, work=piece)
         if not assessor.consented_at or assessor.consented_at < work.consented_at:

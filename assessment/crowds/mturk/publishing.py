@@ -72,6 +72,7 @@ def publish_hits(
     change_settings(campaign, reward=reward)
     mark_handed_out(campaign)
     crowd.settings["worker_sites"] = sorted({*crowd.settings["worker_sites"], *sites})
+    crowd.settings["reward"] = str(reward)
     crowd.settings["masters"] |= offer.qualifications.masters
     for slot in slots:
         crowd.save(update_fields=["settings"])

@@ -3,21 +3,22 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from assessment.crowds.mturk.sites import MTURK, TURKLE
-from assessment.rating import MOST_CHANGES, Answer
+from assessment.rating import MOST_CHANGES, Answer, Terms
 from captioning.errors import UserError
 from captioning.formats.tables import clean_cell, read_table
 
 REQUIRED = ("AssignmentId", "WorkerId", "Input.hit")
 # Crowd-form gathers all fields in the second.
 ANSWERS = ("Answer.ratings", "Answer.taskAnswers")
-OPTIONAL = ("AssignmentStatus", "AcceptTime", "SubmitTime", "Turkle.Username")
+OPTIONAL = ("AssignmentStatus", "AcceptTime", "SubmitTime", "Turkle.Username", "Reward")
 STATUSES = ("submitted", "approved", "rejected")
 HOURS_BEHIND_UTC = {"UTC": 0, "GMT": 0, "PST": 8, "PDT": 7}
 # 2100, in the milliseconds of a browser's clock.
@@ -45,6 +46,7 @@ class Work:
     started: datetime
     finished: datetime
     answers: list[Answer]
+    terms: Terms = field(default_factory=Terms)
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, Cells]]:
@@ -64,7 +66,7 @@ def read_work(cells: Cells) -> Work:
     worker = cells["Turkle.Username" if source == TURKLE else "WorkerId"]
     if not cells["AssignmentId"] or not (worker or (source == TURKLE and not cells["WorkerId"])):
         raise UserError("it lacks the id of its assignment or of its worker.")
-    match _answer_in(cells):
+    match answer := _answer_in(cells):
         case {
             "hit": str(hit),
             "consent": str(consent),
@@ -93,7 +95,19 @@ def read_work(cells: Cells) -> Work:
         started=started,
         finished=finished,
         answers=[_rating(rating) for rating in ratings],
+        terms=_terms(answer, cells.get("Reward", "")),
     )
+
+
+def _terms(answer: object, reward: str) -> Terms:
+    """The template states its rule for watching, and MTurk what it paid."""
+    terms = Terms()
+    match answer:
+        case {"min_watch": None | int() | float() as seconds} if 0 <= (seconds or 0) <= 86_400:
+            terms["min_watch"] = seconds
+    if paid := re.fullmatch(r"\$?(\d{1,4}(\.\d\d?)?)", reward):
+        terms["reward"] = Decimal(paid[1])
+    return terms
 
 
 def _answer_in(cells: Cells) -> object:

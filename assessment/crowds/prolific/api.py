@@ -17,7 +17,7 @@ TOKEN_VARIABLE = "DACAP_PROLIFIC_TOKEN"
 URL_VARIABLE = "DACAP_PROLIFIC_URL"
 DEFAULT_URL = "https://api.prolific.com/api/v1"
 PAGE_SIZE = 100
-TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = 10
 # Seconds to wait before each further try.
 PAUSES: tuple[float, ...] = (1, 2, 4)
 LONGEST_PAUSE = 30
@@ -25,6 +25,10 @@ LONGEST_PAUSE = 30
 
 class NotFound(UserError):
     """Prolific has nothing at that address."""
+
+
+class NoAnswer(UserError):
+    """The request may or may not have been carried out."""
 
 
 def has_token() -> bool:
@@ -72,11 +76,18 @@ class Api:
     def call(
         self, method: str, path: str, fields: dict[str, Any] | None = None, once: bool = False
     ) -> dict[str, Any]:
-        """With `once`, a request that may have arrived is not sent again."""
+        """With `once`, a request that may have arrived is not sent again.
+
+        A reply that is only a text, as some of Prolific's are, comes back as its `detail`.
+        """
         sent: dict[str, Any] = {"params" if method == "GET" else "json": fields}
         for pause in (*PAUSES, None):
             try:
                 response = self._client.request(method, path, **sent)
+            except httpx.TimeoutException as error:
+                # Someone is waiting at a page, and another try would as likely hang too.
+                trouble, throttled = type(error).__name__, False
+                break
             except httpx.RequestError as error:
                 trouble, throttled, asked = type(error).__name__, False, ""
             else:
@@ -88,7 +99,7 @@ class Api:
             if pause is None or (once and not throttled):
                 break
             time.sleep(min(int(asked), LONGEST_PAUSE) if asked.isdecimal() else pause)
-        raise UserError(
+        raise (UserError if throttled else NoAnswer)(
             f"No answer from Prolific ({trouble}). Trying again is safe: nothing is published or "
             "paid twice."
         )
@@ -100,8 +111,10 @@ class Api:
             body = response.json()
         except ValueError:
             body = None
+        if isinstance(body, str):
+            body = {"detail": body}
         if not isinstance(body, dict):
-            raise UserError(
+            raise (NoAnswer if response.is_success else UserError)(
                 f"The reply ({response.status_code}) is not from Prolific's API. "
                 f"Check {URL_VARIABLE}, if you set it."
             )

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from assessment.crowds.links import crowd_link, id_in
 from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter
+from assessment.locking import locked
 from assessment.models import Campaign, Crowd, Visit
 from assessment.models.ratings import new_code
-from assessment.steering import locked
 
 PROLIFIC = "prolific"
 COMPLETION_URL = "https://app.prolific.com/submissions/complete?cc="

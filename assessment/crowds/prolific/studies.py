@@ -1,56 +1,36 @@
-"""A campaign's studies on Prolific. Prolific is asked each time, so no state here can go stale."""
+"""Drafting, publishing and stopping a campaign's studies on Prolific."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.utils.html import linebreaks
+from django.utils.html import format_html_join
 
 from assessment.crowds import paying
 from assessment.crowds.addresses import require_public_address
 from assessment.crowds.advert import advert, expected_minutes
 from assessment.crowds.links import crowd_link
-from assessment.crowds.prolific.api import Api, NotFound
+from assessment.crowds.prolific.api import Api
+from assessment.crowds.prolific.fair_pay import pay_warning
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
+from assessment.crowds.prolific.states import DRAFT as DRAFT
+from assessment.crowds.prolific.states import PAUSED, RECRUITING, from_cents, move, read_study
+from assessment.crowds.prolific.states import RUNNING as RUNNING
+from assessment.crowds.prolific.states import Study as Study
+from assessment.crowds.prolific.states import studies_of as studies_of
 from assessment.crowds.shape import Outcome
+from assessment.crowds.visits import record_reward
+from assessment.locking import locked
 from assessment.models import Campaign, Crowd
-from assessment.steering import change_settings, locked, mark_handed_out
+from assessment.steering import change_settings, mark_handed_out
 from assessment.watching import campaign_progress
-from captioning.errors import UserError, count
+from captioning.errors import UserError
 
-DRAFT = "UNPUBLISHED"
-RUNNING = ("ACTIVE", "PAUSED")
-RECRUITING = (*RUNNING, "PUBLISHING", "SCHEDULED")
 CURRENCY = "your Prolific account's currency"
 RETURNS = {
     Outcome.DECLINED: ("NO_CONSENT", "You did not consent to take part."),
     Outcome.NO_WORK: ("OTHER", "There was nothing left for you to rate."),
 }
-
-
-@dataclass(frozen=True)
-class Study:
-    id: str
-    status: str
-    places: int
-    reward: Decimal
-    minutes: float
-    link: str
-
-    @property
-    def offer(self) -> str:
-        hourly = float(self.reward) * 60 / self.minutes
-        return (
-            f"{count(self.places, 'place')} at {self.reward:,.2f} for about {self.minutes:g} "
-            f"minutes ({hourly:,.2f} an hour)"
-        )
-
-    @property
-    def sentence(self) -> str:
-        status = "a draft" if self.status == DRAFT else self.status.lower()
-        return f"Study {self.id} is {status}: {self.offer}."
 
 
 def draft_study(
@@ -60,7 +40,10 @@ def draft_study(
     minutes: int | None = None,
     project: str = "",
 ) -> Study:
-    """Create the draft, or bring the one that there is up to date. It spends nothing."""
+    """Create the draft, or bring the one that there is up to date. It spends nothing.
+
+    A later study is a copy of the last, so it keeps the screeners and admits nobody twice.
+    """
     require_public_address("Prolific")
     reward = paying.checked_reward(campaign, reward)
     places = places or campaign_progress(campaign).people_needed
@@ -76,14 +59,20 @@ def draft_study(
     with Api() as api:
         # This finds a draft whose creation went through while its reply was lost.
         for listed in api.listing("studies/"):
-            if (listed.get("internal_name") or "").endswith(_mark(crowd)):
+            ours = crowd.token in (listed.get("external_study_url") or crowd.token)
+            if ours and _mark(crowd) in (listed.get("internal_name") or ""):
                 _remember(crowd, listed["id"])
         studies = studies_of(api, crowd)
         _refuse_while_recruiting(studies)
-        if draft := _draft_among(studies):
-            return _study(api.call("PATCH", f"studies/{draft.id}/", fields))
+        draft = _draft_among(studies)
+        if studies and not draft:
+            copying = {"block_previous_participants": True}
+            draft = read_study(api.call("POST", f"studies/{studies[-1].id}/clone/", copying, True))
+            _remember(crowd, draft.id)
+        if draft:
+            return read_study(api.call("PATCH", f"studies/{draft.id}/", fields))
         fields |= _description(crowd) | ({"project": project} if project else {})
-        study = _study(api.call("POST", "studies/", fields, once=True))
+        study = read_study(api.call("POST", "studies/", fields, once=True))
     _remember(crowd, study.id)
     return study
 
@@ -94,11 +83,12 @@ def attach_study(campaign: Campaign, study_id: str) -> Study:
         raise UserError("A study's id is the 24 letters and digits that end its page's address.")
     crowd = prolific_crowd(campaign)
     with Api() as api:
-        study = _study(api.call("GET", f"studies/{study_id}/"))
+        study = read_study(api.call("GET", f"studies/{study_id}/"))
     if crowd.token not in study.link:
         raise UserError(f"That study does not send people to the link of {campaign}.")
     _remember(crowd, study.id)
     change_settings(campaign, reward=study.reward)
+    record_reward(crowd, study.reward)
     return study
 
 
@@ -120,12 +110,14 @@ def publish_study(campaign: Campaign, confirm: paying.Confirm) -> Study:
             f"Publish {draft.offer}? That commits {total:,.2f} in all with fees and tax, in "
             f"{CURRENCY}."
         )
+        question = f"{question} {pay_warning(campaign, draft)}".strip()
         confirm(paying.Bill(question, total, [draft.id]))
-        if _study(api.call("GET", f"studies/{draft.id}/")) != draft:
+        if read_study(api.call("GET", f"studies/{draft.id}/")) != draft:
             raise UserError("The draft changed on Prolific in the meantime. Nothing was published.")
         # The hourly pay and the methods paragraph must state what people are really paid.
         change_settings(campaign, reward=draft.reward)
-        return _move(api, draft, "PUBLISH")
+        record_reward(crowd, draft.reward)
+        return move(api, draft, "PUBLISH")
 
 
 def stop_study(campaign: Campaign) -> Study:
@@ -133,23 +125,24 @@ def stop_study(campaign: Campaign) -> Study:
     with Api() as api:
         for study in studies_of(api, prolific_crowd(campaign)):
             if study.status in RUNNING:
-                return _move(api, study, "STOP")
+                return move(api, study, "STOP")
     raise UserError(f"No study of {campaign} is recruiting on Prolific.")
 
 
-def studies_of(api: Api, crowd: Crowd) -> list[Study]:
-    studies = []
-    for study_id in crowd.settings["studies"]:
-        # A draft can be deleted on Prolific.
-        with suppress(NotFound):
-            studies.append(_study(api.call("GET", f"studies/{study_id}/")))
-    return studies
+def resume_study(campaign: Campaign) -> Study:
+    """Recruit again for the places that were left. Their cost was agreed to on publishing."""
+    paying.require_open(campaign)
+    with Api() as api:
+        for study in studies_of(api, prolific_crowd(campaign)):
+            if study.status == PAUSED:
+                return move(api, study, "START")
+    raise UserError(f"No study of {campaign} is paused on Prolific.")
 
 
 def total_cost(api: Api, reward: Decimal, places: int) -> Decimal:
     """By Prolific's own sum, since fees and tax differ between accounts."""
     asked = {"reward": int(reward * 100), "total_available_places": places}
-    return _money(api.call("POST", "study-cost-calculator/", asked)["total_cost"])
+    return from_cents(api.call("POST", "study-cost-calculator/", asked)["total_cost"])
 
 
 def _refuse_while_recruiting(studies: list[Study]) -> None:
@@ -161,10 +154,6 @@ def _refuse_while_recruiting(studies: list[Study]) -> None:
 
 def _draft_among(studies: list[Study]) -> Study | None:
     return next((study for study in reversed(studies) if study.status == DRAFT), None)
-
-
-def _move(api: Api, study: Study, action: str) -> Study:
-    return _study(api.call("POST", f"studies/{study.id}/transition/", {"action": action}, True))
 
 
 def _remember(crowd: Crowd, study_id: str) -> None:
@@ -184,12 +173,13 @@ def _description(crowd: Crowd) -> dict[str, Any]:
     """What a new draft starts with. It is the researcher's to change on Prolific afterwards."""
     campaign, codes = crowd.campaign, crowd.settings["codes"]
     title, text = advert(campaign)
+    lines = filter(str.strip, text.splitlines())
     finished = {"code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
     return {
         "name": title,
         "internal_name": f"{campaign.name} {_mark(crowd)}",
-        # Prolific shows the description as HTML.
-        "description": linebreaks(text, autoescape=True),
+        # Prolific shows the description as HTML, and allows no <br>.
+        "description": format_html_join("", "<p>{}</p>", ([line] for line in lines)),
         "prolific_id_option": "url_parameters",
         "peripheral_requirements": ["audio"] if campaign.sound else [],
         "completion_codes": [
@@ -204,18 +194,3 @@ def _description(crowd: Crowd) -> dict[str, Any]:
             ),
         ],
     }
-
-
-def _study(fields: dict[str, Any]) -> Study:
-    return Study(
-        id=fields["id"],
-        status=fields["status"],
-        places=int(fields["total_available_places"]),
-        reward=_money(fields["reward"]),
-        minutes=fields["estimated_completion_time"] or 1,
-        link=fields.get("external_study_url") or "",
-    )
-
-
-def _money(cents: float) -> Decimal:
-    return (Decimal(str(cents)) / 100).quantize(paying.CENT)

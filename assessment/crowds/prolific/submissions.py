@@ -7,8 +7,9 @@ from decimal import Decimal
 from assessment.crowds import paying
 from assessment.crowds.prolific.api import Api
 from assessment.crowds.prolific.recruiter import prolific_crowd
-from assessment.crowds.prolific.studies import CURRENCY, Study, studies_of, total_cost
-from assessment.models import Campaign
+from assessment.crowds.prolific.states import Study, from_cents, studies_of
+from assessment.crowds.prolific.studies import CURRENCY, total_cost
+from assessment.models import Campaign, Crowd
 from captioning.errors import UserError
 
 
@@ -25,11 +26,23 @@ def read_submissions(campaign: Campaign) -> tuple[list[Study], list[paying.Submi
                 status=(status := fields["status"].replace("_", " ")),
                 awaiting_review=status == "AWAITING REVIEW",
                 reward=study.reward,
+                study=study.id,
+                # Prolific lists those that were paid on its own pages too, but only in time.
+                bonus=max(
+                    recorded_bonus(crowd, fields["id"]),
+                    from_cents(sum(fields.get("bonus_payments") or ())),
+                ),
             )
             for study in studies
             for fields in api.listing("submissions/", study=study.id)
         ]
     return studies, paying.with_records(crowd, listed)
+
+
+def recorded_bonus(crowd: Crowd, submission: str) -> Decimal:
+    """What dacap has sent as bonuses for it, in all."""
+    bonuses = crowd.settings.get("bonuses", {})
+    return Decimal(bonuses.get(crowd.campaign.fingerprint(submission), "0.00"))
 
 
 def approve_submissions(
@@ -43,11 +56,14 @@ def approve_submissions(
         rewards = Counter(submission.reward for submission in due)
         total = sum((total_cost(api, *group) for group in rewards.items()), Decimal())
         confirm(paying.approval_bill(due, total, CURRENCY))
-        for done, submission in enumerate(due):
+        # Prolific may refuse those that it gave up on, which must not hold up the rest.
+        for done, submission in enumerate(sorted(due, key=lambda one: one.stranded)):
             try:
                 api.call("POST", f"submissions/{submission.id}/transition/", {"action": "APPROVE"})
             except UserError as error:
+                advice = " Approve it on Prolific's own pages, or pay its reward as a bonus."
                 raise UserError(
                     f"Approved {done:,} of {len(due):,}, then stopped at {submission.id}. {error}"
+                    + advice * submission.stranded
                 ) from error
     return len(due)

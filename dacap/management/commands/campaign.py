@@ -1,11 +1,16 @@
+import sys
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from assessment import steering
+from assessment.bills import Bill
 from assessment.campaigns import create_campaign, extend_campaign, find_campaign
+from assessment.costs import campaign_costs
+from assessment.crowds.halting import resume_reminder
 from assessment.crowds.links import invite, open_link
+from assessment.crowds.payroll import payroll_csv
 from assessment.frames import items_csv
 from assessment.models import Campaign
 from assessment.results import SIMULATED_NOTE, ratings_csv
@@ -42,8 +47,9 @@ class Command(DacapCommand):
             campaign = find_campaign(options["name"])
             if action in STATE_CHANGES:
                 STATE_CHANGES[action](campaign)
-                action = "status"
-            getattr(self, f"run_{action}")(campaign, options)
+            getattr(self, f"run_{action}", self.run_status)(campaign, options)
+            if action in (*STATE_CHANGES, "delete") and campaign.recruiting_alarm:
+                self.note(f"WARNING: {campaign.recruiting_alarm}")
 
     def create(self, options: dict[str, Any]) -> None:
         same = ("method", "seed", "split", "videos", "ratings", "min_watch", "anchor", "hit_size")
@@ -54,7 +60,7 @@ class Command(DacapCommand):
             systems=systems,
             uniform_text=not options["as_given"],
             texts=options["texts"] and read_texts(options["texts"]),
-            **{key: options[key] for key in (*same, "controls", "sound", "reward")},
+            **{key: options[key] for key in (*same, "controls", "sound", "reward", "panel_only")},
             hits_per_assessor=options["hits_per_assessor"],
         )
         self.note(*campaign.notes)
@@ -67,23 +73,50 @@ class Command(DacapCommand):
             f"{count(campaign.videos, 'video')}, in HITs of up to {campaign.design.size} items.",
             *[SIMULATED_NOTE] * campaign.simulated,
             progress.sentence,
+            *filter(None, [campaign.recruiting_alarm]),
+            campaign_costs(campaign).sentence,
         ]
         if progress.ratings:
             lines.append(
                 f"{count(progress.ratings, 'rating')}. Assessors: {progress.kept:,} kept, "
                 f"{progress.dropped:,} dropped, {progress.undecided:,} undecided."
             )
+        if progress.effective_assessors:
+            effective = f"{progress.effective_assessors:.1f}"
+            lines.append(f"By their shares of the work, that is {effective} effective assessors.")
+        if progress.mostly_reported:
+            lines.append(
+                f"In {count(progress.mostly_reported, 'HIT')}, most videos were reported as "
+                "broken, so no code was given. Check that the videos play."
+            )
         if progress.median_minutes is not None:
             pay = f", which pays {progress.hourly_pay:.2f} an hour" if progress.hourly_pay else ""
             lines.append(f"A HIT takes a median of {progress.median_minutes:.1f} minutes{pay}.")
         if reported := reported_videos(campaign):
             lines.append(f"Reported as broken: {name_some(video for video, _ in reported)}.")
+        if options["action"] == "open" and (reminder := resume_reminder(campaign)):
+            lines.append(reminder)
         lines.append(f"Link for assessors, while `dacap serve` runs: {open_link(campaign)}")
         self.stdout.write("\n".join(lines))
 
     def run_extend(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        self.note(f"Added {count(extend_campaign(campaign, options['videos']), 'HIT')}.")
+        def confirm(bill: Bill) -> None:
+            # A script is only told the cost, unless the HITs would be mostly controls.
+            asks = not options["yes"] and (bill.wasteful or sys.stdin.isatty())
+            if asks:
+                self.confirm(bill.question, yes=False)
+            else:
+                self.note(bill.question)
+
+        self.note(f"Added {count(extend_campaign(campaign, options['videos'], confirm), 'HIT')}.")
         self.run_status(campaign, options)
+
+    def run_rename(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        steering.rename_campaign(campaign, options["new"])
+        self.stdout.write(f"Renamed {options['name']} to {campaign}.")
+
+    def run_pay(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        self.stdout.write(payroll_csv(campaign, options["search"]))
 
     def run_items(self, campaign: Campaign, options: dict[str, Any]) -> None:
         self.stdout.write(items_csv(campaign))

@@ -9,7 +9,7 @@ from dacap.command import DacapCommand
 
 
 class Command(DacapCommand):
-    help = "Print each finished HIT's completion code as CSV, with who earned it."
+    help = "Print the completion code that each earner of a HIT's pay was given, as CSV."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("campaign")

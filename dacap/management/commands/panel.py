@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from assessment.campaigns import find_campaign
-from assessment.crowds.links import PANEL, add_panel, panel_link
+from assessment.crowds.links import PANEL, add_panel, panel_link, panel_settings, remove_panel
 from dacap.command import DacapCommand
 
 URLS = {
@@ -16,20 +16,29 @@ URLS = {
 class Command(DacapCommand):
     help = (
         "Print the link for a panel that passes an id and wants a code or redirect at the end. "
-        "Running it again replaces that panel's settings and keeps its link."
+        "Running it again changes only the settings given, and keeps its link. An empty one, as in "
+        '--code "", is cleared.'
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("campaign")
         add("--name", default=PANEL, help="to tell several panels apart")
-        add("--id-parameter", default="id", metavar="NAME", help="in the link (default: id)")
-        add("--code", default="", help="one completion code for all (default: one for each HIT)")
+        add("--id-parameter", metavar="NAME", help="in the link (default: id)")
+        add("--code", help="one completion code for all (default: one for each HIT)")
         for name, text in URLS.items():
             flag = "--" + name.replace("_", "-")
-            add(flag, default="", metavar="URL", help=text + "; {id} and {code} are filled in")
+            add(flag, metavar="URL", help=text + "; {id} and {code} are filled in")
+        add("--remove", action="store_true", help="end the link of a panel that has sent nobody")
 
     def handle(self, **options: Any) -> None:
+        campaign = find_campaign(options["campaign"])
+        if options["remove"]:
+            remove_panel(campaign, options["name"])
+            self.stdout.write(f"Removed the panel {options['name']}.")
+            return
         chosen = {name: options[name] for name in ("name", "id_parameter", "code", *URLS)}
-        self.stdout.write(panel_link(add_panel(find_campaign(options["campaign"]), **chosen)))
+        panel = add_panel(campaign, **chosen)
+        self.stdout.write(panel_link(panel))
         self.note("Have the panel put each person's id at the end of this link.")
+        self.note(*(f"{key}: {value}" for key, value in panel_settings(panel).items() if value))

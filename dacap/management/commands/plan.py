@@ -23,6 +23,8 @@ class Command(DacapCommand):
         add("--method", choices=[method.value for method in Method], default="guarded")
         add("--ratings", type=positive, default=1, metavar="K", help="for each caption (1)")
         add("--hits-each", type=positive, default=1, metavar="N", help="HITs an assessor does (1)")
+        add("--assessors", type=positive, metavar="N", help="so many people share all the HITs")
+        add("--panel-only", action="store_true", help="test what they prefer, not people at large")
         add("--fee", type=float, default=0, metavar="PERCENT", help="the platform's, on top (0)")
         add("--dropped", type=float, default=10, metavar="PERCENT", help="HITs not kept (10)")
         add("--json", action="store_true", help="print the plan as JSON")
@@ -42,6 +44,8 @@ class Command(DacapCommand):
             method=options["method"],
             ratings=options["ratings"],
             hits_each=options["hits_each"],
+            assessors=options["assessors"],
+            panel_only=options["panel_only"],
             fee=options["fee"] / 100,
             dropped=options["dropped"] / 100,
         )

@@ -22,6 +22,9 @@ class Command(DacapCommand):
         )
         parser.add_argument("--keep-all", action="store_true", help="turn the filter off")
         parser.add_argument(
+            "--panel-only", action="store_true", help="test what these assessors prefer, not people"
+        )
+        parser.add_argument(
             "--overrule",
             nargs=3,
             action="append",
@@ -45,6 +48,7 @@ class Command(DacapCommand):
             options["keep_all"],
             overrules,
             options["languages"],
+            options["panel_only"],
         )
         if options["json"]:
             self.print_json(result.to_dict())

@@ -32,6 +32,28 @@ def test_long_videos_get_shorter_hits_and_a_small_panel_a_warning():
     assert any("that panel alone" in note for note in study.notes)
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"hits_each": 4}, {"assessors": 3}, {"panel_only": True}, {"method": "classic"}]
+)
+def test_more_videos_never_detect_less(options):
+    gaps = [four_systems(videos=videos, **options).detectable_gap for videos in range(12, 220)]
+    assert gaps == sorted(gaps, reverse=True)
+
+
+def test_a_few_experts_share_the_work_and_are_told_their_limit():
+    study = four_systems(videos=700, assessors=4)
+    assert (study.assessors, study.hits_each) == (4, 10)
+    assert study.detectable_gap == four_systems(videos=700, hits_each=10).detectable_gap
+    with pytest.raises(UserError, match=r"4 assessors can show none below 0\.\d\d.*--panel-only"):
+        four_systems(gap=0.2, assessors=4)
+    assert four_systems(gap=0.2, assessors=4, panel_only=True).detectable_gap <= 0.2
+
+
+def test_a_budget_that_buys_two_hits_is_not_refused_for_the_price_of_one():
+    assert four_systems(videos=17).cost > 9.5
+    assert four_systems(budget=9.5).videos >= 18
+
+
 def test_the_promised_power_holds_in_simulation():
     assert 0.72 <= power("guarded", 3, 0.3, 1, 1, studies=150)[2] <= 0.9
 
@@ -49,6 +71,8 @@ def test_the_promised_power_holds_in_simulation():
         ({"gap": 0.1, "hourly_pay": -1}, "zero or more"),
         ({"gap": 0.1, "systems": 1}, "at least 2 systems"),
         ({"gap": 0.1, "dropped": 1}, "under 100%"),
+        ({"videos": 99, "assessors": 2, "ratings": 3}, "take as many assessors"),
+        ({"videos": 99, "assessors": 2, "hits_each": 3}, "not both"),
         ({"videos": 2}, "a plan has from"),
     ],
 )

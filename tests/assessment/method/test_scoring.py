@@ -86,7 +86,9 @@ def test_a_dropped_assessor_changes_no_figure():
     careless = controls("b", HIGH, LOW, HIGH) + opinions("b", S=LOW, T=HIGH, U=HIGH)
     alone, both = score(frame(rows)), score(frame(rows + careless))
     assert (both.systems, both.pairs, both.human) == (alone.systems, alone.pairs, alone.human)
-    assert both.headline == "S is best: people rate it significantly above T."
+    assert both.headline == (
+        "S is best for this panel only: the panel rates it significantly above T."
+    )
     assert "No kept assessor rated U." in both.notes
 
 
@@ -135,7 +137,7 @@ def test_the_signature_names_settings_and_overrules():
         (careful("a"), "no kept assessor has rated a system's caption"),
         (careful("a") + opinions("a", S=HIGH), "Only S was rated"),
         (careful("a") + opinions("a", S=HIGH, T=LOW), "Only one assessor counts"),
-        (careful("a") + careful("b") + opinions("a", S=HIGH, T=LOW), "holds for this panel"),
+        (careful("a") + careful("b") + opinions("a", S=HIGH, T=LOW), "With only 2 kept"),
         (careful("a") + opinions("a", S=[90], T=[10]), "The error of S, T is unknown"),
         (careful("a") + opinions("a", S=[50] * 9, T=[50] * 9), "cannot tell"),
         (careful("a") + opinions("a", S=[100] * 2, T=[0] * 2), "cannot tell"),

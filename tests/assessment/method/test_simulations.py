@@ -1,9 +1,10 @@
 """The method's promises, on seeded simulated ratings. The benchmarks run more of the same."""
 
+import numpy as np
 import pytest
 
-from assessment.method import simulated
-from benchmarks.simulations import EQUAL_SYSTEMS, LEAD, found, kept
+from assessment.method import score, simulated
+from benchmarks.simulations import EQUAL_SYSTEMS, LEAD, PANEL_SYSTEMS, found, kept, panel_scenarios
 
 
 @pytest.mark.parametrize(
@@ -34,3 +35,16 @@ def test_equal_systems_seldom_differ(scenario, studies):
 def test_a_true_lead_is_found():
     rates = found(LEAD, 150, ("0", "1"))
     assert rates.guarded >= 0.75 and rates.classic >= 0.95
+
+
+@pytest.mark.parametrize("systems", PANEL_SYSTEMS)
+@pytest.mark.parametrize("assessors", [2, 3, 5, 9])
+def test_a_small_panel_seldom_finds_a_winner_among_equals(systems, assessors):
+    assert found(panel_scenarios(systems, assessors)["one HIT each"], 100).guarded <= 0.06
+
+
+def test_the_panel_simulation_can_fail():
+    """Allowing for videos alone, as "this panel only" does, mistakes a few tastes for the truth."""
+    scenario, rng = panel_scenarios(4, 3)["uneven shares"], np.random.default_rng(0)
+    results = [score(scenario.run(rng), keep_all=True, panel_only=True) for _ in range(40)]
+    assert sum(any(pair.significant for pair in result.pairs) for result in results) > 8

@@ -24,9 +24,9 @@ def jackknife(ratings, *unit):
     return np.var(gaps) * (len(gaps) - 1)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_guarded_p_equals_the_jackknife_done_the_slow_way(seed):
-    scenario = Scenario(12, 4, (0.6, 0), 0.4, Spread(0.3, 0.6, 0.6, 0.5), 11, system_items=6)
+@pytest.mark.parametrize(("seed", "people"), [(0, 11), (1, 11), (2, 11), (3, 3), (4, 5)])
+def test_guarded_p_equals_the_jackknife_done_the_slow_way(seed, people):
+    scenario = Scenario(12, 4, (0.6, 0), 0.4, Spread(0.3, 0.6, 0.6, 0.5), people, system_items=6)
     ratings = with_z(scenario.run(np.random.default_rng(seed)).sample(frac=0.7, random_state=0))
     by_assessor, by_video = jackknife(ratings, "assessor"), jackknife(ratings, "video")
     both = by_assessor + by_video - jackknife(ratings, "assessor", "video")
@@ -36,10 +36,13 @@ def test_guarded_p_equals_the_jackknife_done_the_slow_way(seed):
     assert pair.p == pytest.approx(2 * stats.t.sf(abs(gap(ratings)) / error, freedom))
 
 
-def test_a_small_panel_gets_the_paired_t_test_over_videos():
+def test_this_panel_only_is_the_paired_t_test_over_videos():
     ratings = with_z(Scenario(50, 3, (0.3, 0), assessors=4).run(np.random.default_rng(0)))
     first, second = ratings.groupby(["system", "video"]).z.mean().unstack().to_numpy()
-    result = score(ratings, keep_all=True)
+    result = score(ratings, keep_all=True, panel_only=True)
+    assert "for this panel only" in result.headline and "|panel:only|" in result.signature
+    usual = score(ratings, keep_all=True)
+    assert "panel" not in usual.headline + usual.signature and usual.pairs[0].p > result.pairs[0].p
     assert result.pairs[0].p == pytest.approx(stats.ttest_rel(first, second).pvalue)
     assert result.systems[0].interval == pytest.approx(
         tuple(stats.ttest_1samp(first, 0).confidence_interval())

@@ -14,7 +14,9 @@ def test_a_result_shows_its_ranking_tests_and_verdicts():
     result = score(frame(ROWS))
     lines = words(render_result(result, {"S": {"CIDEr": "77.7"}, "T": {}}))
     low, high = result.systems[0].interval
-    assert lines[0] == "S is best: people rate it significantly above every other system."
+    assert lines[0] == (
+        "S is best for this panel only: the panel rates it significantly above every other system."
+    )
     assert lines[2] == "System Cluster Raw z 95% interval Captions Ratings CIDEr"
     assert lines[3].startswith("Human - 94.5 ")
     assert lines[4] == f"1 S 1 82.8 {result.systems[0].z:+.3f} {low:+.3f} to {high:+.3f} 8 8 77.7"

@@ -1,11 +1,16 @@
+import re
 from decimal import Decimal
+from html import unescape
 
 import pytest
 
+from assessment.campaigns import create_campaign
+from assessment.crowds.links import add_panel, panel_settings
 from assessment.models import Campaign, Rating
 from assessment.reports.exports import export
 from assessment.results import campaign_findings
 from assessment.site.texts import DEFAULTS
+from assessment.steering import change_settings
 from captioning.models import Job, StoredScore
 from tests.fixtures import careless_score, do_hit
 
@@ -61,6 +66,68 @@ def test_a_pilot_is_extended(send, make_dataset):
     assert "16 cannot be added" in send("campaign-settings", keys, "extend", videos=16).text
     send("campaign-settings", keys, "extend", videos=15)
     assert Campaign.objects.get().videos == 30
+
+
+def as_a_browser_sends(page, do):
+    """The inputs of one form, as the page has them."""
+    form = next(part for part in page.text.split("<form") if f'name="do" value="{do}"' in part)
+    inputs = [dict(re.findall(r'([a-z]+)="([^"]*)"', tag)) for tag in form.split("<input")[1:]]
+    fields = {one["name"]: unescape(one.get("value", "")) for one in inputs}
+    areas = re.findall(r'<textarea name="(\w+)"[^>]*>\n(.*?)</textarea>', form, re.DOTALL)
+    fields |= {name: unescape(text) for name, text in areas}
+    unticked = [one["name"] for one in inputs if one["type"] == "checkbox"]
+    return {k: v.replace("\n", "\r\n") for k, v in fields.items() if k not in (*unticked, "do")}
+
+
+def test_an_extension_shows_its_cost_first(send, visit, make_dataset):
+    campaign = create_campaign("pilot", make_dataset(videos=30), videos=15, reward=Decimal(2))
+    keys = [campaign.pk]
+    form = as_a_browser_sends(visit("campaign-settings", *keys), "extend")
+    bill = send("campaign-settings", keys, "extend", **form | {"videos": 15})
+    assert "2.00 in pay, and 8.00 at most" in bill.text and Campaign.objects.get().videos == 15
+    send("campaign-settings", keys, "extend", **as_a_browser_sends(bill, "extend"))
+    assert Campaign.objects.get().videos == 30
+
+
+def test_an_older_tab_undoes_no_newer_change(send, visit, campaign):
+    keys, page = [campaign.pk], visit("campaign-settings", campaign.pk)
+    offering, texts = (as_a_browser_sends(page, do) for do in ("offering", "texts"))
+    change_settings(campaign, reward=Decimal("3.00"), texts={"next": "Weiter"})
+    send("campaign-settings", keys, "offering", **offering | {"idle_minutes": 45})
+    send("campaign-settings", keys, "texts", **texts | {"consent": "Other terms."})
+    stored = Campaign.objects.values_list("reward", "idle_minutes", "texts")
+    assert stored.get() == (3, 45, {"next": "Weiter", "consent": "Other terms."})
+    clash = send("campaign-settings", keys, "offering", **offering | {"reward": "2.50"})
+    assert "Someone has changed “Pay for one HIT”" in clash.text and stored.get()[0] == 3
+    send("campaign-settings", keys, "offering", **as_a_browser_sends(clash, "offering"))
+    assert stored.get()[:2] == (Decimal("2.50"), 45)
+
+
+def test_a_panel_shows_its_settings_and_keeps_those_that_are_not_changed(
+    send, visit, campaign, admin_client
+):
+    add_panel(campaign, id_parameter="who", code="SHARED", finish_url="https://example.org/done")
+    new = as_a_browser_sends(visit("recruit", campaign.pk), "panel")
+    page = send("recruit", [campaign.pk], "panel", **new | {"no_work_url": "https://example.org/"})
+    assert all(shown in page.text for shown in ("?who=", "SHARED", "example.org/done"))
+    filled = as_a_browser_sends(visit("recruit", campaign.pk, panel="panel"), "panel")
+    admin_client.post(
+        f"{page.request['PATH_INFO']}?panel=panel", filled | {"do": "panel", "code": ""}
+    )
+    assert list(panel_settings(campaign.crowds.get()).values()) == [
+        *("who", "", "https://example.org/done", "", "https://example.org/")
+    ]
+
+
+def test_a_campaign_is_renamed_unless_the_name_is_taken(send, campaign, make_campaign, dacap):
+    make_campaign("taken")
+    assert (
+        "already a campaign"
+        in send("campaign-settings", [campaign.pk], "rename", name="taken").text
+    )
+    send("campaign-settings", [campaign.pk], "rename", name="second")
+    dacap("campaign", "rename", "second", "third")
+    assert Campaign.objects.get(token=campaign.token).name == "third"
 
 
 def test_invitations_and_panels_give_their_links(send, visit, campaign):

@@ -1,6 +1,7 @@
 import csv
 import json
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -92,6 +93,14 @@ def test_a_resaved_file_holds_the_same_work(campaign, hits, load, tmp_path, layo
     book.active.append(list(row.values()))
     book.save(tmp_path / "результаты.xlsx")
     assert import_results(campaign, tmp_path / "результаты.xlsx") == Imported(0, 1, [], [])
+
+
+def test_a_hit_keeps_the_terms_of_its_batch(campaign, hits, load):
+    change_settings(campaign, min_watch=9, reward=Decimal(5))
+    stated = {"Answer.ratings": answer_to(hits[0], min_watch=0.2), "Reward": "$1.50"}
+    load([mturk_row(hits[0], "A1", **stated), mturk_row(hits[1], "A2", Reward="")])
+    terms = Assignment.objects.values_list("min_watch", "reward")
+    assert list(terms) == [(0.2, Decimal("1.50")), (9, 5)]
 
 
 def test_bad_rows_are_named_and_cost_the_others_nothing(hits, load, dacap, tmp_path):

@@ -21,7 +21,13 @@ REQUIRED = (
     "estimated_completion_time",
     "reward",
 )
-MOVES = {("UNPUBLISHED", "PUBLISH"): "ACTIVE", ("ACTIVE", "STOP"): "COMPLETED"}
+MOVES = {
+    ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
+    ("ACTIVE", "PAUSE"): "PAUSED",
+    ("PAUSED", "START"): "ACTIVE",
+    ("ACTIVE", "STOP"): "COMPLETED",
+    ("PAUSED", "STOP"): "COMPLETED",
+}
 
 
 def refusal(status, detail):
@@ -34,6 +40,9 @@ class StandIn:
         # By the end of a request's method and path, what happens to the next such requests.
         self.faults = {}
         self.requests, self.published, self.paid = [], [], []
+        self.bonuses_set_up, self.bonuses_paid = [], []
+        # The description does not say whether a submission that timed out can be approved.
+        self.approvable = ["AWAITING REVIEW", "APPROVED"]
 
     def submit(self, name, status="AWAITING REVIEW", participant=None):
         self.submissions[f"session-{name}"] = {
@@ -70,6 +79,15 @@ class StandIn:
                 return self.store(self.studies[study], body)
             case "POST", "studies", study, "transition", "":
                 return self.move(self.studies[study], body["action"])
+            case "POST", "studies", study, "clone", "":
+                return self.clone(self.studies[study])
+            case "POST", "submissions", "bonus-payments", "":
+                self.bonuses_set_up.append(lines := body["csv_bonuses"].splitlines())
+                cents = sum(100 * float(line.split(",")[1]) for line in lines)
+                return 201, {"id": str(len(self.bonuses_set_up)), "total_amount": cents * 4 / 3}
+            case "POST", "bulk-bonus-payments", bonus, "pay", "":
+                self.bonuses_paid += self.bonuses_set_up[int(bonus) - 1]
+                return 202, "The request has been accepted."
             case "POST", "study-cost-calculator", "":
                 return 200, {"total_cost": body["reward"] * body["total_available_places"] * 4 / 3}
             case "GET", "submissions", "":
@@ -85,8 +103,15 @@ class StandIn:
             return refusal(400, {name: ["This field is required."] for name in absent})
         if study["reward"] * 60 / study["estimated_completion_time"] < 600:
             return refusal(400, {"reward": ["The hourly rate is below the minimum."]})
+        if "<br" in study["description"]:
+            return refusal(400, {"description": ["That tag is not allowed."]})
         self.studies[study["id"]] = study
         return 201, study
+
+    def clone(self, study):
+        blocked = {"filter_id": "previous_studies_blocklist", "selected_values": [study["id"]]}
+        own = {"id": f"{len(self.requests):024x}", "status": "UNPUBLISHED"}
+        return self.store(study, own | {"filters": [*study.get("filters", []), blocked]})
 
     def move(self, study, action):
         if (study["status"], action) not in MOVES:
@@ -96,7 +121,7 @@ class StandIn:
         return 200, study
 
     def approve(self, submission, action):
-        if action != "APPROVE" or submission["status"] not in ("AWAITING REVIEW", "APPROVED"):
+        if action != "APPROVE" or submission["status"] not in self.approvable:
             return refusal(400, "That transition is not possible.")
         self.paid += [submission["id"]] * (submission["status"] != "APPROVED")
         submission["status"] = "APPROVED"
