@@ -85,7 +85,7 @@ def _load(model: str) -> tuple[Any, Any]:
     try:
         tokenizer = AutoTokenizer.from_pretrained(model)
         network = AutoModel.from_pretrained(model)
-    except (OSError, ValueError) as error:
-        reason = str(error).partition("\n")[0]
+    except (OSError, ValueError, ImportError) as error:
+        reason = str(error).strip().partition("\n")[0]
         raise UserError(f"The sentence model {model} could not be loaded: {reason}") from error
     return tokenizer, network.eval().to(Hardware.best().device)

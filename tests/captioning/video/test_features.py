@@ -7,6 +7,7 @@ import torch
 import transformers as hf
 from PIL import Image
 from safetensors.torch import load_file, save_file
+from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 from captioning.errors import UserError
 from captioning.networks.hardware import Hardware
@@ -137,7 +138,7 @@ def test_bf16_stays_close(tiny, video, monkeypatch):
 def test_a_real_backbone_matches_its_own_documented_use(tmp_path):
     name = needs.model("facebook/dinov2-small")
     path = write_video(tmp_path / "a.mp4", [quarters()])
-    processor = hf.AutoImageProcessor.from_pretrained(name, backend="pil")
+    processor = AutoImageProcessor.from_pretrained(name, backend="pil")
     inputs = processor(Image.fromarray(read_video(path)[0][1]), return_tensors="pt")
     expected = hf.AutoModel.from_pretrained(name)(**inputs).pooler_output.detach()
     np.testing.assert_allclose(
