@@ -96,6 +96,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     costs = campaign_costs(campaign)
     minutes = median(times) if times else None
     answered = campaign.assessors.aggregate(total=Sum("assignments__answered", default=0))
+    reports = Rating.objects.filter(score=None, assignment__hit__campaign=campaign)
     return CampaignProgress(
         state=campaign.state,
         pause_reason=campaign.pause_reason,
@@ -107,7 +108,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         assignments_kept=sum(min(kept, wanted) for kept, _ in hits),
         assignments_needed=needed,
         people_needed=math.ceil(needed / keep_rate),
-        ratings=answered["total"],
+        ratings=answered["total"] - reports.count(),
         **tally,
         median_minutes=minutes,
         hourly_pay=float(campaign.reward) * 60 / minutes if campaign.reward and minutes else None,

@@ -28,6 +28,8 @@ Group = tuple[str, ...]
 # What is computed and stored together.
 GROUPS: tuple[Group, ...] = (QUICK, ("meteor",), ("sts",))
 NOT_COMPUTED = "not computed yet"
+# The version that last changed a metric's value. Scores that were stored since then still serve.
+LAST_CHANGED = "0.1.0"
 
 
 def score_dataset(
@@ -114,7 +116,10 @@ def _keys(
         if not references.keys().isdisjoint(captions)
     }
     return {
-        group: {name: digest([contents[name], settings.signature(group)]) for name in contents}
+        group: {
+            name: digest([contents[name], settings.signature(group, LAST_CHANGED)])
+            for name in contents
+        }
         for group in GROUPS
     }
 

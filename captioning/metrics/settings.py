@@ -57,7 +57,7 @@ class Settings:
             content += [str(video), str(len(references[video])), *sorted(references[video])]
         return cls(digest(content), len(references), tokenizer, sts_model)
 
-    def signature(self, metrics: Iterable[str]) -> str:
+    def signature(self, metrics: Iterable[str], version: str = VERSION) -> str:
         details = {
             "bleu": "closest",
             "meteor": "1.5-en-norm",
@@ -71,6 +71,6 @@ class Settings:
                 f"tokenizer:{self.tokenizer}",
                 f"videos:{self.videos}",
                 f"references:{self.references[:12]}",
-                f"version:{VERSION}",
+                f"version:{version}",
             ]
         )

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.conf import settings
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.views.decorators.http import require_safe
@@ -82,7 +83,7 @@ def recruit(request: HttpRequest, pk: int) -> HttpResponse:
         "invitations": page_of(request, links.invitations(campaign, base)[::-1], 10),
         "panels": [
             (panel, links.panel_link(panel, base), links.panel_settings(panel))
-            for panel in campaign.crowds.filter(kind=links.PANEL)
+            for panel in campaign.crowds.filter(kind=links.PANEL).annotate(sent=Count("visits"))
         ],
     }
     offered = (form(request, campaign) for form in (Invite, AddPanel, RemovePanel))
