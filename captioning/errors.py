@@ -1,8 +1,14 @@
+import re
 from collections.abc import Iterable
 
 
 class UserError(ValueError):
     """A mistake that the user can mend. Its message is shown as it is, with no traceback."""
+
+
+def without_flags(message: str) -> str:
+    """Messages also serve the command line, whose options mean nothing on a page or in the API."""
+    return re.sub(r" \(--[a-z][a-z -]*\)", "", message)
 
 
 def name_some(names: Iterable[object], most: int = 5) -> str:

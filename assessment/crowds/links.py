@@ -24,7 +24,6 @@ from captioning.datasets import checked_name
 from captioning.errors import UserError, count, name_some
 
 PANEL = "panel"
-DEFAULT_BASE = "http://127.0.0.1:8000"
 MOST_INVITATIONS = 10_000
 
 _RESERVED_NAMES = (OPEN_LINK, INVITATION, SIMULATED, "prolific", MTURK, TURKLE)
@@ -40,7 +39,7 @@ _UNFILLED = re.compile(r"[{\[<%$].*[}\]>%$]")
 
 def public_url(path: str, base: str | None = None) -> str:
     """The address at which assessors reach a path. Only paths are stored, so it may change."""
-    return (settings.PUBLIC_URL or base or DEFAULT_BASE).rstrip("/") + path
+    return (settings.PUBLIC_URL or base or settings.LOCAL_URL).rstrip("/") + path
 
 
 def open_link(campaign: Campaign, base: str | None = None) -> str:

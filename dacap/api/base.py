@@ -11,14 +11,14 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from captioning import deleting
-from captioning.errors import UserError
+from captioning.errors import UserError, without_flags
 
 LARGEST = 2**31 - 1
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, UserError):
-        return Response({"detail": str(error)}, 400)
+        return Response({"detail": without_flags(str(error))}, 400)
     return views.exception_handler(error, context)
 
 

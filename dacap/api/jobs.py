@@ -9,12 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 
+from captioning.errors import without_flags
 from captioning.jobs import cancel_job, resume_job, start_job
 from captioning.metrics.scores import COLUMNS
 from captioning.models import Job, Split, TrainingSet
 from captioning.networks.settings import MAX_BEAM, MODELS, PRESETS
 from dacap.api.base import Reading, checked, flag, text, whole
-from dacap.templatetags.pages import without_flags
 
 
 def split_field() -> fields.ChoiceField:

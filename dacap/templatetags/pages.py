@@ -1,7 +1,5 @@
 """Small pieces that the researchers' pages share."""
 
-import re
-
 from django import template
 from django.template import RequestContext
 from django.urls import reverse
@@ -9,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from assessment.reports.tables import BLANK, signed
-from captioning.errors import count
+from captioning.errors import count, without_flags
 from captioning.media import video_url
 from captioning.metrics.tables import shown
 from captioning.models import Job, Video
@@ -24,6 +22,7 @@ JOB_TITLES = {
 
 register = template.Library()
 register.filter("counted", count)
+register.filter(without_flags)
 
 
 @register.filter
@@ -44,12 +43,6 @@ def score_on(value: float | None, metric: str) -> str:
 @register.filter
 def metric_title(metric: str | None) -> str | None:
     return "Length" if metric == "length" else metric
-
-
-@register.filter
-def without_flags(message: str) -> str:
-    """Messages also serve the command line, whose options mean nothing on a page."""
-    return re.sub(r" \(--[a-z][a-z -]*\)", "", message)
 
 
 @register.filter

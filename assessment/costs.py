@@ -1,0 +1,49 @@
+"""What a campaign has come to so far, and the most that it can."""
+
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db.models import F, Q
+from django.utils import timezone
+
+from assessment.earnings import earning
+from assessment.models import Assignment, Campaign, ErasedAttempt
+from captioning.errors import count
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Before any platform's fee. An amount is None where the pay for some HIT was not set."""
+
+    earned: Decimal | None
+    # If every HIT used up its attempts.
+    most_hits: int
+    most: Decimal | None
+
+    @property
+    def sentence(self) -> str:
+        hits = count(self.most_hits, "HIT")
+        if self.most is None:
+            return f"At most {hits} can be paid for."
+        return f"It can cost {self.most:,.2f} at most, for {hits}, before any platform's fee."
+
+
+def campaign_costs(campaign: Campaign) -> Costs:
+    """Work that is done or under way counts at the pay that it was taken on."""
+    assignments = Assignment.objects.filter(hit__campaign=campaign)
+    pay = ("hit", F("reward") + F("bonus"))
+    erased = ErasedAttempt.objects.filter(hit__campaign=campaign).values_list("hit", "pay")
+    done = [*earning(assignments).values_list(*pay), *erased]
+    placed = assignments.filter(Q(finished_at__isnull=False) | Q(expires_at__gt=timezone.now()))
+    taken = [*placed.values_list(*pay), *erased]
+    used = Counter(hit for hit, _ in taken)
+    cap = campaign.attempts_per_hit
+    free = sum(max(cap - used[hit], 0) for hit in campaign.hits.values_list("pk", flat=True))
+    to_come = [(0, None if campaign.reward is None else free * campaign.reward)] if free else []
+    return Costs(_total(done), len(taken) + free, _total(taken + to_come))
+
+
+def _total(rows: list[tuple[int, Decimal | None]]) -> Decimal | None:
+    amounts = [amount for _, amount in rows if amount is not None]
+    return round(sum(amounts, Decimal()), 2) if len(amounts) == len(rows) else None

@@ -1,0 +1,29 @@
+"""Programs written against version 0.1.0 keep working.
+
+Each line of released_names.txt is one of its modules, with its classes, its functions and their
+arguments, and its `__all__`.
+"""
+
+import inspect
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+LINES = Path(__file__).with_name("released_names.txt").read_text().splitlines()
+RELEASED = {module: names for module, *names in map(str.split, LINES)}
+
+
+@pytest.mark.parametrize("path", RELEASED)
+def test_a_released_module_imports_with_its_names_and_arguments(path, db):
+    module = import_module(path)
+    for released in RELEASED[path]:
+        name, *arguments = re.findall(r"[\w*]+", released)
+        thing = getattr(module, name)
+        if "(" in released:
+            split = [*arguments, "*"].index("*")
+            positional, keywords = arguments[:split], arguments[split + 1 :]
+            signature = inspect.signature(thing)
+            signature.bind(*positional, **dict.fromkeys(keywords))
+            assert list(signature.parameters)[: len(positional)] == positional, name
