@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from assessment.rating import MOST_CHANGES, Answer, OutOfTurn, UnknownItem, save_rating
+from assessment.rating import MOST_CHANGES, Answer, OutOfTurn, UnknownItem, submit_rating
 from assessment.site import schema
 from assessment.site.people import find_person
 from assessment.site.stages import OutdatedConsent, Person, answer_consent, state_of, take_hit
@@ -31,9 +31,16 @@ class PublicView(APIView):
     parser_classes = (JSONParser,)
 
     def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, RecursionError):
+            exc = UserError("The JSON is nested too deeply.")
         if isinstance(exc, UserError):
-            code = _STATUSES.get(type(exc), status.HTTP_400_BAD_REQUEST)
-            return Response({"detail": str(exc)}, code)
+            problem = {"detail": str(exc)}
+            # So that the page can name the cause in the campaign's own language.
+            if isinstance(exc, OutOfTurn):
+                problem["reason"] = exc.reason
+            elif isinstance(exc, UnknownItem):
+                problem["reason"] = "unknown"
+            return Response(problem, _STATUSES.get(type(exc), status.HTTP_400_BAD_REQUEST))
         return super().handle_exception(exc)
 
 
@@ -77,7 +84,13 @@ class SaveView(PublicView):
     )
     def post(self, request: Request, token: str) -> Response:
         """Rate the next item, or change the last rating. Sending it again stores nothing more."""
-        return Response({"finished": save_rating(token, *read_answer(request.data))})
+        return Response(save_answer(token, request.data))
+
+
+def save_answer(token: str, body: Any) -> dict[str, Any]:
+    saved = submit_rating(token, *read_answer(body))
+    reply: dict[str, Any] = {"finished": saved.finished}
+    return reply | {"reason": "rated_elsewhere"} if saved.rated_elsewhere else reply
 
 
 def read_answer(body: Any) -> tuple[int, Answer]:

@@ -35,10 +35,14 @@ class AnswerSerializer(LastAnswerSerializer):
 
 class SavedSerializer(Serializer[Any]):
     finished = fields.BooleanField(help_text="Whether every item of the HIT has its answer.")
+    reason = fields.CharField(
+        required=False, help_text="`rated_elsewhere`: the item has another score, which stands."
+    )
 
 
 class ShownItemSerializer(Serializer[Any]):
     video = fields.CharField()
+    seconds = fields.FloatField(allow_null=True, help_text="The video's length, if it is known.")
     caption = fields.CharField()
 
 
@@ -50,7 +54,11 @@ class ShownHitSerializer(Serializer[Any]):
     save_url = fields.CharField()
     items = ShownItemSerializer(many=True)
     practice = PracticeItemSerializer(many=True)
+    min_watch = fields.FloatField(allow_null=True, help_text="Null asks for the whole video.")
     answered = fields.IntegerField()
+    reported = fields.ListField(
+        child=fields.IntegerField(), help_text="The positions of items reported as broken."
+    )
     last = LastAnswerSerializer(allow_null=True)
 
 
@@ -62,16 +70,26 @@ class ExitSerializer(Serializer[Any]):
     )
 
 
+class UnfinishedSerializer(Serializer[Any]):
+    answered = fields.IntegerField()
+    total = fields.IntegerField()
+
+
 class PageStateSerializer(Serializer[Any]):
     stage = fields.ChoiceField([stage.value for stage in (*Stage, *Refusal)])
+    codes = fields.ListField(child=fields.CharField(), help_text="All that were earned so far.")
     hit = ShownHitSerializer(required=False)
     exit = ExitSerializer(required=False)
     pseudonym = fields.CharField(required=False)
+    unfinished = UnfinishedSerializer(required=False, help_text="A HIT that was cut off.")
     another = fields.BooleanField(required=False, help_text="Whether another HIT is on offer.")
 
 
 class RatingProblemSerializer(Serializer[Any]):
     detail = fields.CharField()
+    reason = fields.CharField(
+        required=False, help_text="For a rating: `out_of_turn`, `ended`, `lapsed` or `unknown`."
+    )
 
 
 PROBLEMS = dict.fromkeys((400, 404, 409), RatingProblemSerializer)

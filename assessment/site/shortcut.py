@@ -12,8 +12,7 @@ from contextlib import suppress
 from django.http import HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 
-from assessment.rating import save_rating
-from assessment.site.api import read_answer
+from assessment.site.api import save_answer
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -28,8 +27,7 @@ def save_ratings(handle: Handler) -> Handler:
             # UserError is a ValueError too.
             with suppress(ValueError):
                 if int(request.META.get("CONTENT_LENGTH", "")) <= MOST_BYTES:
-                    answer = read_answer(json.loads(request.body))
-                    return JsonResponse({"finished": save_rating(match[1], *answer)})
+                    return JsonResponse(save_answer(match[1], json.loads(request.body)))
         return handle(request)
 
     return middleware

@@ -4,11 +4,15 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from assessment.assessors import OPEN_LINK, record_consent, record_decline
+from django.db import transaction
+
+from assessment.assessors import OPEN_LINK, admit, record_consent, record_decline
 from assessment.crowds.kinds import recruiter_for
 from assessment.crowds.shape import Exit, Outcome
 from assessment.crowds.visits import credit
-from assessment.models import Assessor, Assignment, Visit
+from assessment.earnings import earning, has_earned
+from assessment.models import Assessor, Assignment, Campaign, Visit
+from assessment.models.campaigns import ENDED
 from assessment.offering import (
     Refusal,
     can_continue,
@@ -33,6 +37,10 @@ class Stage(StrEnum):
     READY = "ready"
     RATING = "rating"
     FINISHED = "finished"
+    # Finished, but with too many reported videos to earn a code.
+    UNEARNED = "unearned"
+    # Left idle, while the HIT went to others.
+    LAPSED = "lapsed"
 
 
 class OutdatedConsent(UserError):
@@ -51,22 +59,26 @@ def state_of(person: Person) -> PageState:
     """What their page shows now. It claims no HIT."""
     assessor, campaign = person.assessor, person.assessor.campaign
     if assessor.pk is None:
-        refusal = why_not_open(campaign)
-        return _refused(person, refusal) if refusal else {"stage": Stage.CONSENT}
+        refusal = why_not_open(campaign) or _newcomers_refusal(campaign)
+        return _refused(person, refusal) if refusal else _state(person, Stage.CONSENT)
     if person.visit and (paid := credit(person.visit)):
         return _finished(person, paid)
     current = current_assignment(assessor)
     if current and not current.finished_at:
         if can_continue(current, campaign):
-            return _rating(current)
-        return _refused(person, Refusal.CLOSED)
+            return _rating(person, current)
+        if campaign.state in ENDED:
+            return _refused(person, Refusal.CLOSED)
+        return _after_hit(person, Stage.LAPSED)
+    if current and not has_earned(current):
+        return _after_hit(person, Stage.UNEARNED)
     if current and not person.visit:
         return _finished(person, current)
     if assessor.declined_at:
         return _last_page(person, Stage.DECLINED, Outcome.DECLINED)
     if refusal := _refusal(assessor):
         return _refused(person, refusal)
-    return {"stage": Stage.READY if _has_consented(assessor) else Stage.CONSENT}
+    return _state(person, Stage.READY if _has_consented(assessor) else Stage.CONSENT)
 
 
 def answer_consent(person: Person, agreed: bool, version: str) -> PageState:
@@ -91,9 +103,9 @@ def take_hit(person: Person) -> PageState:
     if person.visit and (paid := credit(person.visit)):
         return _finished(person, paid)
     if not _has_consented(person.assessor):
-        return {"stage": Stage.CONSENT}
+        return _state(person, Stage.CONSENT)
     claimed = claim_hit(person.assessor)
-    return _refused(person, claimed) if isinstance(claimed, Refusal) else _rating(claimed)
+    return _refused(person, claimed) if isinstance(claimed, Refusal) else _rating(person, claimed)
 
 
 def _has_consented(assessor: Assessor) -> bool:
@@ -106,15 +118,36 @@ def _refusal(assessor: Assessor) -> Refusal | None:
     return offer if isinstance(offer, Refusal) else None
 
 
-def _rating(assignment: Assignment) -> PageState:
-    return {"stage": Stage.RATING, "hit": assignment_content(assignment)}
+def _newcomers_refusal(campaign: Campaign) -> Refusal | None:
+    """What someone from the open link would hear after consenting. They stay unstored."""
+    review_finished_hits(campaign)
+    with transaction.atomic():
+        offer = next_offer(admit(campaign, OPEN_LINK))
+        transaction.set_rollback(True)
+    return offer if isinstance(offer, Refusal) else None
+
+
+def _state(person: Person, stage: str, **more: Any) -> PageState:
+    """Every page holds the codes earned so far. A platform's visit has one, on its own end page."""
+    codes = []
+    if person.assessor.pk and not person.visit:
+        codes = [done.code for done in earning(person.assessor.assignments.all())]
+    return {"stage": stage, "codes": codes, **more}
+
+
+def _rating(person: Person, assignment: Assignment) -> PageState:
+    return _state(person, Stage.RATING, hit=assignment_content(assignment))
 
 
 def _finished(person: Person, assignment: Assignment) -> PageState:
-    return _last_page(person, Stage.FINISHED, Outcome.FINISHED, assignment.code) | {
-        "pseudonym": person.assessor.pseudonym,
-        "another": not person.visit and not _refusal(person.assessor),
-    }
+    another = not person.visit and not _refusal(person.assessor)
+    page = _last_page(person, Stage.FINISHED, Outcome.FINISHED, assignment.code)
+    return page | {"another": another}
+
+
+def _after_hit(person: Person, stage: Stage) -> PageState:
+    """The page after a HIT that ended with no code."""
+    return _last_page(person, stage, Outcome.NO_WORK) | {"another": not _refusal(person.assessor)}
 
 
 def _refused(person: Person, refusal: Refusal) -> PageState:
@@ -122,6 +155,12 @@ def _refused(person: Person, refusal: Refusal) -> PageState:
 
 
 def _last_page(person: Person, stage: str, outcome: Outcome, code: str = "") -> PageState:
-    visit = person.visit
+    """Anyone who took a HIT is given their pseudonym, and told how far they came if cut off."""
+    assessor, visit = person.assessor, person.visit
     way_back = recruiter_for(visit.crowd).exit(visit, outcome) if visit else Exit(code)
-    return {"stage": stage, "exit": asdict(way_back)}
+    page = _state(person, stage, exit=asdict(way_back))
+    if assessor.pk and (current := current_assignment(assessor)):
+        page["pseudonym"] = assessor.pseudonym
+        if not current.finished_at:
+            page["unfinished"] = {"answered": current.answered, "total": current.hit.size}
+    return page

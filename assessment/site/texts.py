@@ -29,6 +29,7 @@ DEFAULTS = {
     "agree": "I agree to take part",
     "decline": "No, thank you",
     "resume": "Continue what you began on this device",
+    "revisit": "See the work done earlier on this device, and its codes",
     "instructions_title": "What to do",
     "instructions": (
         "Watch each video and read the caption that comes with it. Then mark on the slider how "
@@ -67,18 +68,50 @@ DEFAULTS = {
     "play": "Play",
     "pause": "Pause",
     "replay": "Replay",
+    "enlarge": "Enlarge",
+    "shrink": "Back to the caption",
     "loading": "Loading the video…",
     "watch_all": "Watch the video to its end.",
     "watch_more": "Keep watching the video.",
     "choose": "Choose a point on the slider.",
     "video_failed": "This video would not play. Try again, or report it.",
+    "video_slow": "This video is slow to load. Still trying.",
+    "video_offline": "No connection. The video will load once it is back.",
     "retry": "Try again",
     "report": "Report video",
     "report_question": "Report this video as broken, and go on without rating it?",
+    "report_watch": "This video seems to play. To report it, watch it first, as for a rating.",
+    "report_wait": (
+        "The page is still trying to play this video. If that fails, you can report it in "
+        "{seconds} s."
+    ),
+    "report_offline": "The fault is in the connection, so there is nothing to report.",
+    "report_limit": (
+        "With this report, over half of the videos in this set are reported as broken, and such a "
+        "set is not counted as done and earns no completion code. If videos do not play here, try "
+        "another browser or device."
+    ),
     "report_confirm": "Report and go on",
     "cancel": "Cancel",
     # The connection
     "offline": "No connection. Trying again; please keep this page open.",
+    "server_trouble": "The study's server has a problem. Trying again; please keep this page open.",
+    "gone": (
+        "This set is no longer on record, so your ratings cannot be stored. Your data may have "
+        "been erased, or the study deleted.\n\n"
+        "If you did not expect this, keep this page open and tell the researcher."
+    ),
+    "caught_up_title": "This page has caught up",
+    "rated_elsewhere": (
+        "You had already rated that caption on another device or tab. That rating stands, and the "
+        "one given here was not saved."
+    ),
+    "moved_on": "You went on with this set on another device or tab. Those ratings are saved.",
+    "out_of_turn": (
+        "This page was out of step with your saved ratings, so the last answer given here was not "
+        "saved."
+    ),
+    "go_on": "Continue",
     "saving_title": "Saving your ratings",
     "saving": "Please keep this page open until they are all saved.",
     "needs_javascript": "This page needs JavaScript.",
@@ -86,6 +119,14 @@ DEFAULTS = {
     "finished_title": "Thank you",
     "finished": "You have finished, and all your ratings are recorded.",
     "code": "Your completion code",
+    "codes": "Your codes",
+    "earlier_codes": "Codes that you earned earlier: {codes}",
+    "close": "Close",
+    "enter_code": "Go back to the platform that sent you, and enter this code there.",
+    "go_back": (
+        "There is no completion code to enter. Go back to the platform that sent you, and return "
+        "the task there or write to the researcher."
+    ),
     "copy": "Copy",
     "copied": "Copied",
     "leave": "Return to the platform",
@@ -94,6 +135,19 @@ DEFAULTS = {
     "unsent": "Your ratings are recorded once you submit them.",
     "another": "Rate another set",
     "erasure": "To have your data erased, give the researcher this name: {name}",
+    "unfinished": (
+        "You had answered {number} of {total} captions, and those answers are stored. To ask "
+        "about pay for them, give the researcher this name: {name}"
+    ),
+    "lapsed_title": "This set has gone to other people",
+    "lapsed": "It was left idle for a while, and can no longer be finished.",
+    "unearned_title": "This set earns no code",
+    "unearned": (
+        "Over half of its videos were reported as broken, so it holds too few ratings to use.\n\n"
+        "If the videos did not play for you, tell the researcher, and give them this name: {name}"
+    ),
+    "erased_title": "You have already taken part",
+    "erased": "Your data were erased afterwards, and this study cannot be done a second time.",
     "declined_title": "You are not taking part",
     "declined": "Thank you for your time.",
     "reconsider": "Read the consent form again",
@@ -111,6 +165,7 @@ DEFAULTS = {
     "tried": "Here an assessor gets a completion code, or the way back to their platform.",
     "bad_link_title": "This link does not work",
     "bad_link": "Check that it was copied whole, or open it again from where you found it.",
+    "link_gone": "A link also stops working once your data are erased, or the study is deleted.",
     # Labels above the page
     "simulated": "Simulated campaign",
     "trial": "Trial: nothing is stored",

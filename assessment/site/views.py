@@ -1,6 +1,6 @@
 """The assessor's pages. They set no cookie, and opening one claims no HIT."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from assessment.assessors import OPEN_LINK
+from assessment.assessors import OPEN_LINK, Erased
 from assessment.crowds.kinds import recruiter_for
 from assessment.crowds.visits import receive
 from assessment.models import Campaign, Crowd
@@ -44,8 +44,10 @@ def crowd_link(request: HttpRequest, token: str) -> HttpResponse:
     try:
         if arrival := recruiter.arrival(request.GET.dict()):
             return HttpResponseRedirect(visit_path(receive(crowd, arrival)))
+    except Erased:
+        return _plain_page(texts_of(crowd.campaign), 410, "erased", "go_back")
     except UserError as error:
-        return _bad_link(crowd.campaign, str(error))
+        return _plain_page(texts_of(crowd.campaign), 400, "bad_link", cause=str(error))
     # Anyone can preview, so it shows the practice and none of the HIT.
     hit: dict[str, Any] = hit_content(crowd.campaign.hits.earliest("number")) | {"items": []}
     state = {"stage": Stage.RATING, "hit": hit}
@@ -56,13 +58,14 @@ def crowd_link(request: HttpRequest, token: str) -> HttpResponse:
 def personal_link(request: HttpRequest, token: str) -> HttpResponse:
     person = find_person(token, request.GET.dict())
     if person is None:
-        return _bad_link()
+        return _bad_link("link_gone")
     assessor, visit = person.assessor, person.visit
     return _page(
         assessor.campaign,
         recruiter_for(visit.crowd).frame_ancestors if visit else (),
         mode="live",
         state=state_of(person),
+        platform=visit is not None,
         api=reverse("rating-state", args=[token]),
         open_link=assessor.campaign.token if assessor.source == OPEN_LINK else None,
     )
@@ -86,7 +89,16 @@ def _page(campaign: Campaign, frame_ancestors: Sequence[str] = (), **given: Any)
     return response
 
 
-def _bad_link(campaign: Campaign | None = None, cause: str = "") -> HttpResponse:
-    context = {"texts": texts_of(campaign) if campaign else DEFAULTS, "cause": cause}
-    html = render_to_string("rating/bad_link.html", context)
-    return HttpResponse(html, status=400 if campaign else 404)
+def _bad_link(*more: str) -> HttpResponse:
+    return _plain_page(DEFAULTS, 404, "bad_link", *more)
+
+
+def _plain_page(texts: Mapping[str, str], status: int, *keys: str, cause: str = "") -> HttpResponse:
+    """These texts, under the title of the first."""
+    context = {
+        "texts": texts,
+        "title": texts[f"{keys[0]}_title"],
+        "paragraphs": [texts[key] for key in keys],
+        "cause": cause,
+    }
+    return HttpResponse(render_to_string("rating/plain.html", context), status=status)

@@ -1,6 +1,6 @@
 // The page inside a task on MTurk or Turkle. Its ratings leave in one field of the platform's form.
 
-import { byId } from "./dom.js";
+import { byId, create } from "./dom.js";
 import { runPage } from "./flow.js";
 import { localTransport } from "./local.js";
 import { recall, remember } from "./memory.js";
@@ -12,8 +12,8 @@ const [practice, ...slots] = cells.map((cell) => JSON.parse(cell));
 
 function preview() {
   const tag = { className: "tag", textContent: page.texts.preview };
-  byId("count").before(Object.assign(document.createElement("span"), tag));
-  const hit = { practice, items: [], answered: 0 };
+  byId("count").before(create("span", tag));
+  const hit = { practice, items: [], min_watch: page.min_watch, answered: 0, reported: [] };
   const transport = localTransport(hit, () => ({ stage: "previewed" }));
   runPage({ ...page, state: { stage: "rating", hit } }, transport);
 }
@@ -21,11 +21,11 @@ function preview() {
 /** The platform's form or, where it wraps the page in none, one that posts to MTurk. */
 function platformForm() {
   if (byId("batch-answer").form) return byId("batch-answer").form;
-  const form = Object.assign(document.createElement("form"), { method: "post", id: "batch-form" });
+  const form = create("form", { method: "post", id: "batch-form" });
   const origin = query.get("turkSubmitTo")?.replace(/\/$/, "");
   if (page.submit_origins.includes(origin)) form.action = origin + page.submit_path;
   const field = { type: "hidden", name: "assignmentId", value: query.get("assignmentId") };
-  form.append(Object.assign(document.createElement("input"), field), byId("batch-answer"));
+  form.append(create("input", field), byId("batch-answer"));
   document.body.append(form);
   byId("batch-submit").setAttribute("form", form.id);
   return form;
@@ -35,7 +35,8 @@ async function takePart() {
   // Kept in the browser, so that a reload loses nothing.
   const memoryKey = [hitKey, location.pathname, query.get("assignmentId"), query.get("workerId")].join();
   const work = recall(memoryKey) ?? { answers: [] };
-  const hit = { practice, items: slots.filter(Boolean), last: work.answers.at(-1) };
+  const items = slots.filter(Boolean);
+  const hit = { practice, items, min_watch: page.min_watch, last: work.answers.at(-1) };
   const local = localTransport(hit, finish);
   for (const answer of work.answers) local.save(hit, answer);
 
@@ -45,6 +46,7 @@ async function takePart() {
       consent: work.consent,
       began: work.began,
       ended: work.ended,
+      min_watch: hit.min_watch,
       ratings: answers.map((answer) => [answer.score, answer.seconds_played, answer.changes]),
     });
     const ready = { disabled: false, hidden: false, textContent: page.texts.submit };

@@ -14,10 +14,21 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Shows the element if there is a text for it. */
+export function showText(id, text) {
+  setText(byId(id), text || "");
+  byId(id).hidden = !text;
+}
+
+export function create(tag, properties) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
 export function showScreen(id) {
   for (const screen of document.querySelectorAll(".rating-page main > section")) {
     screen.hidden = screen.id !== id;
   }
+  document.onkeydown = null;
   if (id !== "item") showProgress("", 0);
   byId(id).querySelector("h1").focus({ preventScroll: true });
   window.scrollTo(0, 0);
@@ -36,4 +47,14 @@ export function pressed(...ids) {
       byId(id).onclick = (event) => event.detail < 2 && resolve(id);
     }
   });
+}
+
+/** Until the screen changes, Enter presses this button unless another control has the focus. */
+export function pressOnEnter(id) {
+  document.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.repeat) return;
+    if (event.target.closest("a, button, input, dialog")) return;
+    event.preventDefault();
+    byId(id).click();
+  };
 }

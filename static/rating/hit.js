@@ -1,4 +1,4 @@
-import { fill, showProgress } from "./dom.js";
+import { fill, pressOnEnter, showProgress } from "./dom.js";
 import { showNotice } from "./notice.js";
 
 export async function practise(screen, texts, hit) {
@@ -13,7 +13,9 @@ export async function practise(screen, texts, hit) {
   }
   if (!total || !hit.items.length) return;
   const text = fill(texts.practised, { total: hit.items.length });
-  await showNotice(texts.practised_title, text, { onward: texts.start });
+  const started = showNotice(texts.practised_title, text, { onward: texts.start });
+  pressOnEnter("onward");
+  await started;
 }
 
 function feedbackOn(score, fits, texts) {
@@ -30,17 +32,21 @@ export function lastAnswer(hit, outbox) {
   return unsent && unsent.position >= hit.answered ? unsent : saved;
 }
 
-/** Asks for the remaining ratings. Stops early if the outbox finds the page out of date. */
+/** Asks for the remaining ratings. */
 export async function rateItems(screen, texts, hit, outbox) {
   const total = hit.items.length;
   let last = lastAnswer(hit, outbox);
   let interrupted;
+  const reported = new Set(hit.reported);
+  const noteReport = ({ position, score }) => reported[score === null ? "add" : "delete"](position);
+  outbox.waiting.forEach(noteReport);
 
   function askAt(position, options) {
     showProgress(fill(texts.progress, { number: position, total }), (position - 1) / total);
     return screen.ask(hit.items[position - 1], {
       following: hit.items[position],
       label: position === total ? texts.finish : texts.next,
+      tooManyReports: 2 * new Set([...reported, position]).size > total,
       ...options,
     });
   }
@@ -48,10 +54,11 @@ export async function rateItems(screen, texts, hit, outbox) {
   function send(position, answer, changes) {
     const seconds = Math.round(answer.seconds * 100) / 100;
     last = { position, score: answer.score, seconds_played: seconds, changes };
+    noteReport(last);
     outbox.add(last);
   }
 
-  while ((last?.position ?? 0) < total && !outbox.refused) {
+  while ((last?.position ?? 0) < total) {
     const position = (last?.position ?? 0) + 1;
     const answer = await askAt(position, { canGoBack: Boolean(last), earlier: interrupted });
     interrupted = answer.back ? answer : undefined;
@@ -59,7 +66,8 @@ export async function rateItems(screen, texts, hit, outbox) {
       send(position, answer, 0);
       continue;
     }
-    const earlier = { score: last.score, seconds: last.seconds_played, watched: last.score !== null };
+    const watched = last.score !== null;
+    const earlier = { score: last.score, seconds: last.seconds_played, watched, reportable: true };
     const changed = await askAt(last.position, { earlier, note: texts.changing });
     if (changed.score !== last.score) send(last.position, changed, last.changes + 1);
   }

@@ -1,4 +1,4 @@
-import { byId, setText, showScreen } from "./dom.js";
+import { byId, fill, setText, showScreen, showText } from "./dom.js";
 import { Player } from "./player.js";
 import { Slider } from "./slider.js";
 
@@ -18,13 +18,14 @@ export class ItemScreen {
     byId("next").onclick = (event) => event.detail < 2 && this.#next();
     byId("back").onclick = () => this.#answer({ back: true });
     byId("report").onclick = () => {
-      this.player.pause();
       dialog.showModal();
+      this.#draw();
     };
     byId("report-cancel").onclick = () => dialog.close();
-    byId("report-confirm").onclick = () => {
-      dialog.close();
-      this.#answer({ score: null });
+    byId("report-confirm").onclick = () => this.#answer({ score: null });
+    byId("enlarge").onclick = () => this.#enlarge(!byId("stage").classList.contains("enlarged"));
+    byId("item").onkeydown = (event) => {
+      if (event.key === "Escape") this.#enlarge(false);
     };
     byId("slider").addEventListener("keydown", (event) => this.#key(event));
     // So that the arrow keys still work after a click on the video or its buttons.
@@ -35,7 +36,9 @@ export class ItemScreen {
   }
 
   /** One layout for a whole HIT, so that a long caption is judged on the same screen as the rest. */
-  arrangeFor(items) {
+  prepareFor(hit) {
+    this.player.minWatch = hit.min_watch;
+    const items = [...hit.practice, ...hit.items];
     const long = items.some((item) => item.caption.length > LONG_CAPTION_CHARACTERS);
     byId("item").classList.toggle("long", long);
   }
@@ -43,7 +46,8 @@ export class ItemScreen {
   /**
    * Resolves with {score, seconds, watched}, where a null score reports the video, or with `back`.
    * Options: `following` (the item to load ahead), `earlier` (what an earlier look at this item
-   * gave), `label` (of the button), `canGoBack`, `note`, and `feedback` (a text for a score).
+   * gave), `label` (of the button), `canGoBack`, `note`, `feedback` (a text for a score), and
+   * `tooManyReports` (whether a report would cost the HIT its code).
    */
   ask(item, options) {
     return new Promise((resolve) => {
@@ -51,13 +55,21 @@ export class ItemScreen {
       byId("caption").textContent = item.caption;
       byId("back").disabled = !options.canGoBack;
       this.#slider.score = options.earlier?.score ?? null;
+      this.#enlarge(false);
       showScreen("item");
       byId("caption-box").scrollTop = 0;
       markScrolling();
       byId("slider").focus({ preventScroll: true });
-      this.player.show(item.video);
+      this.player.show(item);
       this.player.loadAhead(options.following?.video);
     });
+  }
+
+  /** Drops the question, if one is open. */
+  close() {
+    this.#asked = null;
+    this.player.stop();
+    byId("report-dialog").close();
   }
 
   get #watched() {
@@ -71,11 +83,34 @@ export class ItemScreen {
     setText(byId("next"), feedback && !told ? this.#texts.check : label);
     setText(byId("hint"), this.#hint());
     setText(byId("feedback"), told);
+    if (byId("report-dialog").open) this.#drawReport();
+  }
+
+  #drawReport() {
+    if (this.player.running) this.player.pause();
+    const obstacle = this.#whyNotReport();
+    setText(byId("report-question"), obstacle || this.#texts.report_question);
+    showText("report-limit", this.#asked.tooManyReports && this.#texts.report_limit);
+    byId("report-confirm").disabled = Boolean(obstacle);
+  }
+
+  /** Reporting is never quicker than rating, or it would be the quick way to be paid. */
+  #whyNotReport() {
+    const { trouble, secondsToWait } = this.player;
+    if (this.#watched || this.#asked.earlier?.reportable) return "";
+    if (trouble === "offline") return this.#texts.report_offline;
+    if (!trouble) return this.player.stuck ? this.#texts.loading : this.#texts.report_watch;
+    return secondsToWait ? fill(this.#texts.report_wait, { seconds: Math.ceil(secondsToWait) }) : "";
+  }
+
+  #enlarge(enlarged) {
+    byId("stage").classList.toggle("enlarged", enlarged);
+    byId("enlarge").textContent = enlarged ? this.#texts.shrink : this.#texts.enlarge;
   }
 
   #hint() {
     if (!this.#watched) {
-      if (this.player.failed) return "";
+      if (this.player.trouble) return "";
       return this.player.needsAll ? this.#texts.watch_all : this.#texts.watch_more;
     }
     return this.#slider.score === null ? this.#texts.choose : (this.#asked.note ?? "");
@@ -102,8 +137,7 @@ export class ItemScreen {
     const { resolve, earlier } = this.#asked;
     const seconds = Math.max(this.player.seconds, earlier?.seconds ?? 0);
     resolve({ score: this.#slider.score, seconds, watched: this.#watched, ...answer });
-    this.#asked = null;
-    this.player.stop();
+    this.close();
   }
 }
 

@@ -4,14 +4,17 @@
  */
 export function localTransport(hit, finish) {
   const answers = [];
-  const rating = () => ({ stage: "rating", hit: { ...hit, answered: answers.length } });
+  function rating() {
+    const reported = answers.filter((one) => one.score === null).map((one) => one.position);
+    return { stage: "rating", hit: { ...hit, answered: answers.length, reported } };
+  }
   return {
     state: async () => (answers.length < hit.items.length ? rating() : finish(answers)),
     consent: async (agreed) => (agreed ? rating() : { stage: "declined" }),
     claim: async () => rating(),
+    overtaken: () => new Promise(() => {}),
     async save(_, answer) {
       answers[answer.position - 1] = answer;
-      return true;
     },
   };
 }

@@ -1,16 +1,21 @@
 import { recall, remember } from "./memory.js";
 
+// Ratings refused for these reasons stay stored, since the study or the place may open again.
+const CUT_OFF = ["ended", "lapsed"];
+
 /** Ratings on their way: sent one at a time, in order, and kept until they are acknowledged. */
 export class Outbox {
   #key;
   #send;
   #sending = null;
   #warn = (event) => event.preventDefault();
+  #refuse;
 
-  /** Set when a rating was turned down, which means that the page is out of date. */
-  refused = false;
+  /** Why a rating was turned down, if one was. The page is then out of date. */
+  reason = "";
+  refused = new Promise((resolve) => (this.#refuse = resolve));
 
-  /** `send` resolves with whether the rating was taken. With no `key`, nothing outlives the page. */
+  /** `send` resolves with the reason for a refusal, if any. With no `key`, nothing is stored. */
   constructor(key, send) {
     this.#key = key;
     this.#send = send;
@@ -39,7 +44,9 @@ export class Outbox {
   async #sendAll() {
     window.addEventListener("beforeunload", this.#warn);
     while (this.waiting.length) {
-      if (!(await this.#send(this.waiting[0]))) this.refused = true;
+      const reason = await this.#send(this.waiting[0]);
+      if (reason) this.#refuse((this.reason ||= reason));
+      if (CUT_OFF.includes(reason)) break;
       this.waiting.shift();
       this.#store();
     }

@@ -3,14 +3,33 @@
 import re
 import time
 
+import pytest
 from playwright.sync_api import expect
 
-from assessment.models import Rating
+from assessment.models import Clip, Rating
 from assessment.offering import claim_hit
 from assessment.rating import Answer, save_rating
+from captioning.importing_videos import video_folder
+from captioning.storage import random_name, store_file
 from tests.fixtures import CLIP_SECONDS, careful_score
 
+IN_BOTH_BROWSERS = pytest.mark.parametrize("engine", ["chromium", "firefox"], scope="module")
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
+
+
+HOLD_PLAY = """const play = HTMLMediaElement.prototype.play;
+HTMLMediaElement.prototype.play = function () {
+  if (window.mayPlay) return play.call(this);
+  return Promise.reject(new DOMException("", "NotAllowedError"));
+};"""
+
+
+def use_video(assignment, position, path, **fields):
+    """Give an item's clip a file of its own, and return that file's name."""
+    clip = assignment.hit.items.get(position=position).clip
+    name = store_file(path, random_name(video_folder(clip.campaign.dataset), ".mp4"))
+    Clip.objects.filter(pk=clip.pk).update(file=name, **fields)
+    return name
 
 
 def slide(page, score):
@@ -30,9 +49,15 @@ def rate(page, score):
     page.locator("#slider").press("Enter")
 
 
+def report(page):
+    page.click("#report")
+    page.click("#report-confirm")
+
+
 def practise(page):
     """From the instructions to the first item."""
-    page.locator("#start:visible").press("Enter")
+    page.locator("#start:visible").click()
+    expect(page.locator("#instructions")).to_be_hidden()
     while page.locator("#count").text_content().startswith("Practice"):
         rate(page, 70)
         page.locator("#slider").press("Enter")
@@ -54,12 +79,12 @@ def expect_title(page, title):
     expect(page.locator("h1:visible")).to_have_text(title)
 
 
-def skip_to(assessor, position):
+def skip_to(assessor, position, scorer=careful_score):
     """Take a HIT and answer the items before this one, without a browser."""
     assignment = claim_hit(assessor)
     items = assignment.hit.items.filter(position__gt=assignment.answered, position__lt=position)
     for item in items.order_by("position"):
-        save_rating(assignment.token, item.position, Answer(careful_score(item), CLIP_SECONDS))
+        save_rating(assignment.token, item.position, Answer(scorer(item), CLIP_SECONDS))
     return assignment
 
 

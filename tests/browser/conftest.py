@@ -1,26 +1,56 @@
-"""Chromium, and the product on a local port."""
+"""Chromium and Firefox, and the product on a local port."""
+
+import os
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from assessment.assessors import INVITATION, admit
+from dacap.demo.drawing import draw_clip
 from tests import needs
 from tests.browser.assessor import skip_to
 
 DESKTOP = {"width": 1280, "height": 720}
 PATIENCE_MS = 30_000
+# Firefox reports a breach as a script error. This is the digest of a style that Playwright adds.
+SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA="
+PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+STOCK_FIREFOX = {
+    "channel": "moz-firefox",
+    "firefox_user_prefs": {
+        # Playwright's clicks do not reach a frame that has a process of its own.
+        "fission.webContentIsolationStrategy": 0,
+        # Playwright turns off telemetry and updates. These are the other calls home.
+        "app.normandy.enabled": False,
+        "browser.region.network.url": "",
+        "dom.push.connection.enabled": False,
+        "network.captive-portal-service.enabled": False,
+        "services.settings.server": "data:,#remote-settings-dummy/v1",
+    },
+    "env": os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+}
 
 expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def engine():
+    """Files that are marked `IN_BOTH_BROWSERS` also get "firefox"."""
+    return "chromium"
+
+
+@pytest.fixture(scope="module")
+def browser(engine):
     """Lasts only as long as a file of tests, since Playwright holds the thread's event loop."""
-    chromium = needs.program("chromium", "chromium-browser", "google-chrome")
+    program = needs.program(*PROGRAMS[engine])
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Django takes that loop for asynchronous code, and would refuse to query.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        launched = playwright.chromium.launch(executable_path=chromium)
+        options = STOCK_FIREFOX if engine == "firefox" else {}
+        launched = playwright[engine].launch(executable_path=program, **options)
         yield launched
         launched.close()
 
@@ -50,7 +80,7 @@ def new_page(browser, live_server, transactional_db):
     yield open_page
     for context in contexts:
         context.close()
-    assert faults == []
+    assert [fault for fault in faults if SCREENSHOT_STYLE not in fault] == []
 
 
 @pytest.fixture
@@ -80,3 +110,10 @@ def under_way(transactional_db, make_campaign):
         return skip_to(assessor, position), f"/a/{assessor.token}/"
 
     return make
+
+
+@pytest.fixture(scope="session")
+def two_seconds(tmp_path_factory):
+    path = tmp_path_factory.mktemp("video") / "star.mp4"
+    draw_clip(path, "red", "star", "right", "meadow", seed=1)
+    return path

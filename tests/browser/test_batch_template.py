@@ -1,6 +1,7 @@
 """The exported template, filled in and framed as a platform does it."""
 
-from urllib.parse import parse_qsl
+import json
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -17,9 +18,19 @@ from tests.assessment.crowds.mturk.batches import (
     rows_of,
     stored_scores,
 )
-from tests.browser.assessor import begin, expect_item, expect_title, practise, rate
+from tests.browser.assessor import (
+    IN_BOTH_BROWSERS,
+    begin,
+    expect_item,
+    expect_title,
+    practise,
+    rate,
+)
 
-WRAPPER = '<form id="mturk_form" method="post" action="/done">{}<input type="submit"></form>'
+pytestmark = IN_BOTH_BROWSERS
+
+# The form is sent in the address, since Firefox does not show a test the body of a request.
+WRAPPER = '<form id="mturk_form" action="/done">{}<input type="submit"></form>'
 
 
 @pytest.fixture
@@ -38,12 +49,12 @@ def open_task(page, live_server, campaign):
         posted = []
 
         def take(route):
-            posted.append(dict(parse_qsl(route.request.post_data)))
+            posted.append(dict(parse_qsl(urlsplit(route.request.url).query)))
             route.fulfill(body="<h1>Taken</h1>", content_type="text/html")
 
         html = {"body": f"<!doctype html>{task}", "content_type": "text/html"}
         page.route(lambda url: "/task?" in url, lambda route: route.fulfill(**html))
-        page.route("**/done", take)
+        page.route(lambda url: "/done?" in url, take)
         page.goto(f"/task?{query}")
         return posted
 
@@ -72,6 +83,7 @@ def test_a_task_keeps_text_survives_a_reload_and_imports(page, campaign, open_ta
     expect_title(page, "Taken")
 
     [form] = posted
+    assert json.loads(form["ratings"])["min_watch"] == 0
     row = mturk_row(hit, "A1", **{"Answer.ratings": form["ratings"]})
     assert import_results(campaign, results_file(tmp_path, [row])).stored == 1
     assert stored_scores(hit) == careful_scores(hit)

@@ -11,8 +11,21 @@ import pytest
 from django.db import connection
 from playwright.sync_api import expect
 
+from assessment.models import Campaign, State
+from assessment.rating import Answer, save_rating
+from assessment.steering import close_campaign, erase_assessor
 from tests import needs
-from tests.browser.assessor import expect_item, expect_scores, expect_title, rate, skip_to
+from tests.assessment.site.visitor import let_claims_expire
+from tests.browser.assessor import (
+    IN_BOTH_BROWSERS,
+    expect_item,
+    expect_scores,
+    expect_title,
+    rate,
+    skip_to,
+)
+
+pytestmark = IN_BOTH_BROWSERS
 
 SAVING = "**/ratings/"
 
@@ -26,7 +39,7 @@ def test_ratings_outlive_a_dropped_connection_and_a_reload(page, under_way):
     page.click("#back")
     rate(page, 12)
     rate(page, 20)
-    expect(page.locator("#offline")).to_be_visible()
+    expect(page.locator("#offline")).to_contain_text("No connection")
     page.reload()
     expect_item(page, 24)
     rate(page, 30)
@@ -42,8 +55,10 @@ def test_ratings_outlive_a_dropped_connection_and_a_reload(page, under_way):
 
 
 def test_only_the_servers_own_reply_is_an_acknowledgement(page, under_way):
+    assignment, link = under_way()
+
     def lose_the_reply(route):
-        route.fetch()
+        save_rating(assignment.token, 2, Answer(10))
         route.abort()
 
     mishaps = [
@@ -52,7 +67,7 @@ def test_only_the_servers_own_reply_is_an_acknowledgement(page, under_way):
         lose_the_reply,
     ]
     page.route(SAVING, lambda route: mishaps.pop(0)(route) if mishaps else route.continue_())
-    page.goto(under_way()[1])
+    page.goto(link)
     rate(page, 10)
     rate(page, 20)
     expect_scores(page, [10, 20])
@@ -64,12 +79,52 @@ def test_a_page_that_fell_behind_changes_nothing_and_catches_up(page, under_way)
     skip_to(assignment.assessor, 6)
     before = list(assignment.ratings.order_by("id").values_list("score", flat=True))
     page.click("#back")
-    with page.expect_response(SAVING) as refusal:
-        rate(page, 1)
-    assert refusal.value.json()["detail"].startswith("Only the last rating")
-    rate(page, 2)
+    rate(page, 1)
+    expect(page.locator("#notice-text")).to_contain_text("last answer given here was not saved")
+    page.click("#onward")
     expect_item(page, 6)
     expect_scores(page, before, first=1)
+
+
+def test_a_second_score_from_another_device_is_never_shown_as_saved(page, under_way):
+    assignment, link = under_way()
+    page.goto(link)
+    save_rating(assignment.token, 2, Answer(10))
+    rate(page, 90)
+    expect(page.locator("#notice-text")).to_contain_text("already rated that caption")
+    page.click("#onward")
+    expect_item(page, 3)
+    page.click("#back")
+    expect(page.locator("#slider")).to_have_value("10")
+    expect_scores(page, [10])
+
+
+def test_a_failing_server_and_an_erasure_are_not_called_a_lost_connection(page, under_way):
+    assignment, link = under_way()
+    page.route(SAVING, lambda route: route.fulfill(status=503, body="Down"))
+    page.goto(link)
+    rate(page, 10)
+    expect(page.locator("#offline")).to_contain_text("server has a problem")
+    erase_assessor(assignment.assessor)
+    page.unroute(SAVING)
+    expect(page.locator("#gone")).to_be_visible()
+    expect(page.locator("#offline")).to_be_hidden()
+
+
+def test_a_closing_says_what_is_stored_and_a_reopening_takes_the_rest(page, under_way):
+    assignment, link = under_way(position=3)
+    campaign = assignment.hit.campaign
+    page.goto(link)
+    close_campaign(campaign)
+    let_claims_expire()
+    rate(page, 10)
+    expect_title(page, "This study has ended")
+    expect(page.locator("#notice-text")).to_contain_text("You had answered 2 of 24")
+    expect(page.locator("#notice-text")).to_contain_text(assignment.assessor.pseudonym)
+    Campaign.objects.update(state=State.OPEN)
+    page.reload()
+    expect_item(page, 4)
+    expect_scores(page, [10], first=3)
 
 
 @contextmanager

@@ -1,45 +1,61 @@
 """The screen on which one item is rated."""
 
+from itertools import pairwise
+
+import av
+import numpy as np
 import pytest
 from django.core.files.storage import default_storage
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 from assessment.models import Rating
-from captioning.importing_videos import video_folder
-from captioning.storage import random_name, store_file
-from dacap.demo.drawing import draw_clip
-from tests.browser.assessor import PHONE, expect_item, expect_scores, rate, slide, wait_for_next
+from assessment.steering import change_settings
+from tests.browser.assessor import (
+    HOLD_PLAY,
+    IN_BOTH_BROWSERS,
+    PHONE,
+    expect_item,
+    expect_scores,
+    rate,
+    slide,
+    use_video,
+    wait_for_next,
+)
+
+pytestmark = IN_BOTH_BROWSERS
 
 LONG_CAPTION = " ".join(["someone slices a ripe tomato"] * 30)
-HOLD_PLAY = """const play = HTMLMediaElement.prototype.play;
-HTMLMediaElement.prototype.play = function () {
-  if (window.mayPlay) return play.call(this);
-  return Promise.reject(new DOMException("", "NotAllowedError"));
-};"""
+# Before April 2024, the range that is playing is lost at the end. Here the end is a second away.
+OLD_SAFARI = """
+const { get } = Object.getOwnPropertyDescriptor(HTMLMediaElement.prototype, "played");
+Object.defineProperty(HTMLMediaElement.prototype, "played", {
+  get() { return this.currentTime > 1 ? { length: 0 } : get.call(this); },
+});"""
 
 
 def video(page, attribute):
     return page.locator("video").evaluate(f"video => video.{attribute}")
 
 
-def use_video(assignment, position, path):
-    clip = assignment.hit.items.get(position=position).clip
-    clip.file = store_file(path, random_name(video_folder(clip.campaign.dataset), ".mp4"))
-    clip.save()
-    return clip.file
+@pytest.fixture
+def upright_video(tmp_path):
+    with av.open(str(tmp_path / "upright.mp4"), "w") as container:
+        stream = container.add_stream("libx264", rate=10)
+        stream.width, stream.height, stream.pix_fmt = 90, 160, "yuv420p"
+        frame = av.VideoFrame.from_ndarray(np.full((160, 90, 3), 120, np.uint8), "rgb24")
+        container.mux([*stream.encode(frame), *stream.encode()])
+    return tmp_path / "upright.mp4"
 
 
-@pytest.fixture(scope="module")
-def two_seconds(tmp_path_factory):
-    path = tmp_path_factory.mktemp("video") / "star.mp4"
-    draw_clip(path, "red", "star", "right", "meadow", seed=1)
-    return path
-
-
-def test_next_waits_for_the_whole_video_and_seeking_is_not_watching(page, under_way, two_seconds):
+@pytest.mark.parametrize("quirk", ["", OLD_SAFARI], ids=["plain", "old-safari"])
+def test_next_waits_for_the_whole_video_and_seeking_is_not_watching(
+    page, under_way, two_seconds, quirk
+):
     assignment, link = under_way(min_watch=None)
     use_video(assignment, 2, two_seconds)
-    page.add_init_script(HOLD_PLAY)
+    # The HIT keeps the rule that it was taken with.
+    change_settings(assignment.hit.campaign, min_watch=0)
+    page.add_init_script(HOLD_PLAY + quirk)
     page.goto(link)
     slide(page, 70)
     expect(page.locator("#overlay-play")).to_have_text("Play")
@@ -74,20 +90,6 @@ def test_a_campaign_can_ask_for_less_watching_and_for_sound(page, under_way, two
     page.click("#next")
     expect_scores(page, [5])
     assert 0.3 <= Rating.objects.last().seconds_played <= 0.6
-
-
-def test_a_broken_video_gets_a_report_and_no_score(page, under_way, tmp_path):
-    assignment, link = under_way()
-    (tmp_path / "broken.mp4").write_bytes(b"not a video")
-    use_video(assignment, 2, tmp_path / "broken.mp4")
-    page.goto(link)
-    expect(page.locator("#video-message")).to_contain_text("would not play")
-    slide(page, 70)
-    expect(page.locator("#next")).to_be_disabled()
-    page.click("#report")
-    page.click("#report-confirm")
-    expect_item(page, 3)
-    expect_scores(page, [None])
 
 
 def test_the_next_video_is_loaded_ahead(page, under_way, tiny_video):
@@ -130,7 +132,9 @@ def test_the_slider_has_no_handle_until_touched_even_in_the_middle(page, under_w
 
     def look_at(share):
         x = round(box["x"] + box["width"] * share) - 20
-        return page.screenshot(clip={"x": x, "y": box["y"], "width": 40, "height": box["height"]})
+        clip = {"x": x, "y": box["y"], "width": 40, "height": box["height"]}
+        # Hiding the caret would take a style that the content policy forbids.
+        return page.screenshot(clip=clip, caret="initial")
 
     assert look_at(0.5) == look_at(0.25)
     slide(page, 50)
@@ -139,15 +143,17 @@ def test_the_slider_has_no_handle_until_touched_even_in_the_middle(page, under_w
     expect_scores(page, [50])
 
 
-def test_touch_is_enough_and_right_to_left_mirrors_the_scale(new_page, under_way):
+def test_touch_is_enough_and_right_to_left_mirrors_the_scale(new_page, under_way, engine):
     texts = {"language": "he", "direction": "rtl", "next": "הבא", "progress": "{number}/{total}"}
     page = new_page(**PHONE)
     page.goto(under_way(texts=texts)[1])
     expect(page.locator("#count")).to_have_text("2/24")
     agree = page.get_by_text("Strongly agree").bounding_box()
     assert agree["x"] < 20
-    page.locator("#slider").tap(position={"x": 5, "y": 22})
-    page.get_by_role("button", name="הבא").tap()
+    # Playwright's taps do nothing in a stock Firefox.
+    touch = Locator.click if engine == "firefox" else Locator.tap
+    touch(page.locator("#slider"), position={"x": 5, "y": 22})
+    touch(page.get_by_role("button", name="הבא"))
     expect_scores(page, [100])
 
 
@@ -169,3 +175,38 @@ def test_everything_fits_one_screen_and_captions_stay_text(new_page, under_way, 
     hidden = page.locator("#caption-box").evaluate("box => box.scrollHeight - box.clientHeight")
     assert (hidden > 0) == bool(device)
     expect(page.locator("#caption-box")).to_have_attribute("tabindex", "0" if device else "-1")
+
+
+def test_an_upright_video_beside_a_long_caption_can_fill_a_phone(
+    new_page, under_way, upright_video
+):
+    assignment, link = under_way()
+    use_video(assignment, 2, upright_video)
+    assignment.hit.items.filter(position=2).update(caption=LONG_CAPTION)
+    page = new_page(**PHONE)
+    page.goto(link)
+    expect(page.locator("#play")).to_have_text("Replay")
+    assert page.locator("video").bounding_box()["height"] >= 220
+    page.click("#enlarge")
+    assert page.locator("video").bounding_box() == {"x": 0, "y": 0, **PHONE["viewport"]}
+    page.get_by_role("button", name="Back to the caption").click()
+    slide(page, 30)
+    page.click("#next")
+    expect_scores(page, [30])
+
+
+def test_nothing_overlaps_on_a_small_screen_or_with_large_text(page, under_way):
+    assignment, link = under_way()
+    assignment.hit.items.filter(position=2).update(caption=LONG_CAPTION)
+    page.goto(link)
+    expect_item(page, 2)
+    for width, height in ((320, 490), (375, 667), (568, 320), (700, 520), (1280, 720)):
+        page.set_viewport_size({"width": width, "height": height})
+        for text in ("200%", "150%", "100%"):
+            page.evaluate("size => { document.documentElement.style.fontSize = size; }", text)
+            parts = ("#stage", "#caption-box", "#statement", "#slider", "#ends", "#next")
+            stage, caption, *rest = (page.locator(part).bounding_box() for part in parts)
+            for upper, lower in ((stage, rest[0]), *pairwise([caption, *rest])):
+                assert upper["y"] + upper["height"] <= lower["y"] + 0.5, (width, height, text)
+            assert min(stage["height"], caption["height"]) >= 64
+        expect(page.locator("#next")).to_be_in_viewport(ratio=1)

@@ -1,5 +1,8 @@
 """From a link to the last page."""
 
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 import pytest
 from playwright.sync_api import expect
 
@@ -9,9 +12,19 @@ from assessment.crowds.shape import Arrival, Exit, Recruiter
 from assessment.models import Assessor, Assignment, Rating
 from assessment.results import campaign_result
 from assessment.site.texts import consent_version
-from assessment.steering import change_settings
-from tests.browser.assessor import begin, expect_item, expect_title, practise, rate, skip_to
+from assessment.steering import change_settings, close_campaign, pause_campaign
+from tests.browser.assessor import (
+    IN_BOTH_BROWSERS,
+    begin,
+    expect_item,
+    expect_title,
+    practise,
+    rate,
+    skip_to,
+)
 from tests.fixtures import CLIP_SECONDS, careful_score
+
+pytestmark = IN_BOTH_BROWSERS
 
 SMALL = {"videos": 6, "hit_size": 24, "min_watch": 0}
 NO_COOKIES = """for (const [owner, name] of [[window, "localStorage"], [document, "cookie"]]) {
@@ -55,6 +68,44 @@ def test_a_hit_from_link_to_end_page_reaches_the_results(page, live_server, make
     assert Assignment.objects.last().hit != assignment.hit
 
 
+def test_earned_codes_stay_within_reach(page, live_server, make_campaign):
+    link = open_link(make_campaign(**SMALL), live_server.url)
+    page.goto(link)
+    page.click("#agree")
+    expect_title(page, "What to do")
+    first = skip_to(Assessor.objects.get(), 25)
+    page.reload()
+    page.click("#onward")
+    page.click("#start")
+    page.click("#show-codes")
+    expect(page.locator("#codes")).to_have_text(first.code)
+    second = skip_to(Assessor.objects.get(), 25)
+    page.reload()
+    expect(page.locator("#code")).to_have_text(second.code)
+    page.goto(link)
+    page.get_by_role("link", name="See the work done earlier on this device").click()
+    expect(page.locator("#code")).to_have_text(second.code)
+    expect(page.locator("#earlier-codes")).to_have_text(
+        f"Codes that you earned earlier: {first.code}"
+    )
+
+
+def test_a_panel_with_no_addresses_still_gives_a_next_step(page, live_server, make_campaign):
+    campaign = make_campaign(**SMALL)
+    link = panel_link(add_panel(campaign), live_server.url)
+    text = page.locator("#notice-text")
+    page.goto(link + "p1")
+    page.click("#decline")
+    expect(text).to_contain_text("Go back to the platform that sent you, and return the task")
+    skip_to(Assessor.objects.get(), 25)
+    page.reload()
+    expect(text).to_contain_text("enter this code there")
+    close_campaign(campaign)
+    page.goto(link + "p2")
+    expect_title(page, "This study has ended")
+    expect(text).to_contain_text("Go back to the platform that sent you, and return the task")
+
+
 def test_declining_and_then_agreeing_to_a_changed_text(page, live_server, make_campaign):
     campaign = make_campaign(**SMALL)
     page.goto(open_link(campaign, live_server.url))
@@ -78,10 +129,12 @@ def test_declining_and_then_agreeing_to_a_changed_text(page, live_server, make_c
 def test_practice_gives_feedback_and_the_open_link_offers_to_resume(
     page, live_server, make_campaign
 ):
-    link = open_link(make_campaign(**SMALL), live_server.url)
+    campaign = make_campaign(**SMALL)
+    link = open_link(campaign, live_server.url)
     page.goto(link)
     page.click("#agree")
-    page.click("#start")
+    expect_title(page, "What to do")
+    page.keyboard.press("Enter")
     for score, feedback in (
         (10, "for this video. A caption that fits belongs towards “strongly agree”."),
         (90, "a different video. A caption that does not fit belongs"),
@@ -90,11 +143,17 @@ def test_practice_gives_feedback_and_the_open_link_offers_to_resume(
         rate(page, score)
         expect(page.locator("#feedback")).to_contain_text(feedback)
         page.click("#next")
-    page.click("#onward")
+    expect_title(page, "That was the practice")
+    page.keyboard.press("Enter")
     with page.expect_response("**/ratings/"):
         rate(page, 33)
     page.goto(link)
-    page.click("#resume-link")
+    resume = page.get_by_role("link", name="Continue what you began on this device")
+    expect(resume).to_be_visible()
+    pause_campaign(campaign)
+    page.goto(link)
+    expect_title(page, "This study is paused")
+    resume.click()
     expect_item(page, 2)
     assert list(Rating.objects.values_list("score", flat=True)) == [33]
 
@@ -113,6 +172,8 @@ def test_a_panel_member_goes_on_from_another_device_and_is_sent_back(
     second.goto(link)
     expect_item(second, 24)
     first.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(first.locator("#notice-text")).to_contain_text("went on with this set on another device")
+    first.click("#onward")
     expect_item(first, 24)
     rate(second, 60)
     second.wait_for_url("**/healthz?who=p7&cc=C0DE")
@@ -121,10 +182,25 @@ def test_a_panel_member_goes_on_from_another_device_and_is_sent_back(
     expect(second.locator("#onward")).to_be_hidden()
 
 
+class Site(BaseHTTPRequestHandler):
+    """Shows an empty page, and answers a form with what it held."""
+
+    def do_GET(self, text=b""):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(b"<!doctype html><h1>%s</h1>" % text)
+
+    def do_POST(self):
+        self.do_GET(self.rfile.read(int(self.headers["Content-Length"])))
+
+
 @pytest.fixture
-def platform(page, live_server, monkeypatch):
+def platform(page, monkeypatch):
     """A site of another origin, which frames the page and takes a form at the end."""
-    origin = live_server.url.replace("localhost", "127.0.0.1")
+    site = ThreadingHTTPServer(("127.0.0.1", 0), Site)
+    Thread(target=site.serve_forever).start()
+    origin = f"http://127.0.0.1:{site.server_port}"
 
     class Framing(Recruiter):
         frame_ancestors = (origin,)
@@ -133,16 +209,18 @@ def platform(page, live_server, monkeypatch):
             return Arrival(query["who"], "job-1") if "who" in query else None
 
         def exit(self, visit, outcome):
-            return Exit(url=f"{origin}/healthz", form={"job": visit.reference})
+            return Exit(url=origin, form={"job": visit.reference})
 
     def show(link):
-        page.goto(f"{origin}/healthz")
+        page.goto(origin)
         page.set_content(f'<iframe src="{link}" width="900" height="600"></iframe>')
-        return page.frames[1]
+        return page.wait_for_selector("iframe").content_frame()
 
     monkeypatch.setitem(RECRUITERS, "framing", Framing)
     page.add_init_script(NO_COOKIES)
-    return show
+    yield show
+    site.shutdown()
+    site.server_close()
 
 
 def test_it_works_in_a_frame_with_no_cookies(page, platform, live_server, make_campaign):
@@ -158,11 +236,8 @@ def test_it_works_in_a_frame_with_no_cookies(page, platform, live_server, make_c
     expect_title(frame, "What to do")
     skip_to(Assessor.objects.get(), 24)
     frame = platform(link)
-    # The address stands in for the platform's. dacap's own answer may not be framed.
-    page.route("**/healthz", lambda route: route.fulfill(body="Handed in"))
-    with page.expect_request("**/healthz") as handed_in:
-        rate(frame, 61)
-    assert (handed_in.value.method, handed_in.value.post_data) == ("POST", "job=job-1")
+    rate(frame, 61)
+    expect_title(frame, "job=job-1")
     assert Rating.objects.get(item__position=24).score == 61
 
 
@@ -173,7 +248,6 @@ def test_a_researchers_trial_stores_nothing(researcher_page, make_campaign):
     expect(page.locator(".tag")).to_have_text(["Simulated campaign", "Trial: nothing is stored"])
     begin(page)
     for _ in range(24):
-        page.click("#report")
-        page.locator("#report-confirm").press("Enter")
+        rate(page, 50)
     expect_title(page, "That was the whole HIT")
     assert not Assessor.objects.exists()

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
@@ -14,6 +15,9 @@ from assessment.site.content import page_content
 STYLES = ("rating.css", "item.css")
 _IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
+_COMMENT = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)\n", re.MULTILINE | re.DOTALL)
+# A quoted string, which stays, or a space that means nothing in either CSS or JavaScript.
+_SPARE = re.compile(r"""("[^"\n]*")|(?<=[=,{}?:;|&]) | (?=[={}?|&])""")
 _INDENT = re.compile(r"^ +", re.MULTILINE)
 _MEANINGFUL = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&$"}
 
@@ -29,20 +33,23 @@ def item_columns(campaign: Campaign) -> list[str]:
 
 
 def batch_template(campaign: Campaign) -> str:
-    page = page_content(campaign) | {
+    page: dict[str, Any] = page_content(campaign) | {
+        "platform": True,
         "preview_id": PREVIEW_ID,
         "submit_origins": SUBMIT_ORIGINS,
         "submit_path": SUBMIT_PATH,
     }
     screens = render_to_string("rating/screens.html", {"page": page, "texts": page["texts"]})
+    # The longest texts are in the screens already, and no script reads them.
+    del page["texts"]["consent"], page["texts"]["instructions"]
     html = render_to_string(
         "mturk/template.html",
         {
-            "styles": "".join(map(_static, STYLES)),
+            "styles": _squeezed("".join(map(_static, STYLES))),
             "screens": screens.replace("$", "&#36;"),
             "page": inert_json(page),
             "variables": [f"${{{name}}}" for name in ("hit", "practice", *item_columns(campaign))],
-            "script": _joined("batch.js", set()),
+            "script": _squeezed(_joined("batch.js", set())),
         },
     )
     # Both platforms limit a template's size, and MTurk refuses characters of four bytes.
@@ -57,6 +64,11 @@ def _joined(module: str, seen: set[str]) -> str:
     source = _static(module)
     imported = "".join(_joined(name, seen) for name in _IMPORT.findall(source))
     return imported + _EXPORT.sub("", _IMPORT.sub("", source))
+
+
+def _squeezed(source: str) -> str:
+    """Without comments and spare spaces, which leaves the room to captions and texts."""
+    return _SPARE.sub(r"\1", _COMMENT.sub("", source))
 
 
 def _static(name: str) -> str:

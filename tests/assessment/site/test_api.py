@@ -1,5 +1,3 @@
-from datetime import timedelta
-
 import pytest
 from django.core import serializers
 from django.utils import timezone
@@ -16,7 +14,7 @@ from assessment.steering import (
     find_assessor,
     pause_campaign,
 )
-from tests.assessment.site.visitor import Visitor, at_once
+from tests.assessment.site.visitor import Visitor, at_once, let_claims_expire
 from tests.fixtures import careful_score, careless_score
 
 
@@ -29,10 +27,6 @@ def campaign(make_campaign):
 @pytest.fixture
 def rater(campaign):
     return Visitor(open_link(campaign)).agree()
-
-
-def let_claims_expire():
-    Assignment.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
 
 
 def test_the_same_rating_sent_twice_at_once_is_one_row(transactional_db, rater):
@@ -54,6 +48,39 @@ def test_a_faulty_rating_is_refused_with_its_cause(rater):
     statuses = [rater.save(position, 50).status_code for position in (2, 0, 25, 10**30)]
     assert statuses == [409, 404, 404, 404]
     assert not Rating.objects.exists()
+
+
+@pytest.mark.parametrize("body", ["[" * 100_000, '{"a":' * 100_000], ids=["lists", "objects"])
+def test_json_that_is_nested_too_deeply_is_refused(rater, body):
+    for address in (rater.state["hit"]["save_url"], f"{rater.page['api']}consent/"):
+        reply = rater.post(address, body)
+        assert (reply.status_code, reply.json()) == (
+            400,
+            {"detail": "The JSON is nested too deeply."},
+        )
+    assert rater.post(f"{rater.page['api']}hits/", body).json()["stage"] == "rating"
+
+
+def test_a_rating_that_is_not_taken_says_why(rater, campaign):
+    assert rater.save(1, 50).json() == rater.save(1, 50).json() == {"finished": False}
+    for padding in ("", "x" * 400):
+        assert rater.save(1, 51, padding=padding).json()["reason"] == "rated_elsewhere"
+    assert rater.save(3, 50).json()["reason"] == "out_of_turn"
+    close_campaign(campaign)
+    let_claims_expire()
+    assert rater.save(2, 50).json()["reason"] == "ended"
+    assert list(Rating.objects.values_list("score", flat=True)) == [50]
+    erase_assessor(Assessor.objects.get())
+    assert rater.save(2, 50).json()["reason"] == "unknown"
+
+
+def test_a_hit_is_sent_with_its_own_watch_rule_and_its_reports(rater, campaign):
+    change_settings(campaign, min_watch=3)
+    for position, score in enumerate([None, 5, None], 1):
+        rater.save(position, score)
+    hit = rater.refresh().state["hit"]
+    assert (hit["min_watch"], hit["reported"], hit["items"][0]["seconds"]) == (None, [1, 3], 0.4)
+    assert Visitor(open_link(campaign)).agree().state["hit"]["min_watch"] == 3
 
 
 def test_a_hasty_rating_is_stored_and_flagged(rater, campaign):
@@ -174,4 +201,8 @@ def test_ratings_hold_no_panel_id_nothing_holds_an_address_and_all_can_be_erased
 
     erase_assessor(find_assessor(campaign, "member-77"))
     assert not any(model.objects.exists() for model in personal)
-    assert rater.client.get(rater.link).status_code == 404
+    reply = rater.client.get(rater.link)
+    assert (reply.status_code, "once your data are erased" in reply.text) == (404, True)
+    again = rater.client.get(link)
+    assert (again.status_code, "You have already taken part" in again.text) == (410, True)
+    assert "does not work" not in again.text

@@ -8,7 +8,8 @@ from drf_spectacular.generators import SchemaGenerator
 from assessment.crowds.links import invite, open_link
 from assessment.models import Assessor, Assignment
 from assessment.site import schema, urls
-from tests.assessment.site.visitor import Visitor
+from assessment.steering import close_campaign
+from tests.assessment.site.visitor import Visitor, let_claims_expire
 from tests.needs import ROOT
 
 
@@ -43,7 +44,9 @@ def test_the_page_sets_no_cookie_and_can_be_framed(campaign):
 
 def test_the_page_is_told_nothing_that_gives_an_item_away(campaign):
     rater = Visitor(Visitor(open_link(campaign)).agree().link)
-    assert {tuple(item) for item in rater.state["hit"]["items"]} == {("video", "caption")}
+    assert {tuple(item) for item in rater.state["hit"]["items"]} == {
+        ("video", "seconds", "caption")
+    }
     secrets = [*campaign.systems, *campaign.clips.values_list("name", flat=True), campaign.name]
     secrets += campaign.hits.values_list("items__kind", flat=True).distinct()
     told = set(re.findall(r"\w+", json.dumps(rater.page | {"texts": None})))
@@ -80,12 +83,16 @@ def test_replaced_texts_stay_text_and_keep_their_paragraphs(make_campaign):
     assert ">Next</button>" in html
 
 
-def test_the_schema_describes_what_the_api_sends(campaign):
+def test_the_schema_describes_what_the_api_sends(campaign, make_campaign):
     described = SchemaGenerator(patterns=urls.urlpatterns).get_schema(public=True)
     assert len(described["paths"]) == 4
     rater = Visitor(open_link(campaign)).agree()
-    rater.save(1, 50)
-    for state in (rater.state, rater.refresh().state, rater.finish().state):
+    rater.save(1, None)
+    states = [rater.state, rater.refresh().state, rater.finish().state]
+    cut_off = Visitor(open_link(make_campaign("other"))).agree()
+    close_campaign(cut_off.assignment.hit.campaign)
+    let_claims_expire()
+    for state in (*states, cut_off.refresh().state):
         assert schema.PageStateSerializer(state).data == state
 
 

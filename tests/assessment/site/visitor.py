@@ -3,10 +3,12 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from threading import Barrier
 
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from assessment.models import Assignment
 from tests.fixtures import CLIP_SECONDS, careful_score
@@ -53,6 +55,10 @@ class Visitor:
         for item in self.assignment.hit.items.order_by("position"):
             assert self.save(item.position, scorer(item)).status_code == 200
         return self.refresh()
+
+
+def let_claims_expire():
+    Assignment.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
 
 
 def at_once(work, things):
