@@ -13,6 +13,7 @@ from django.db.models import Max
 
 from assessment.bills import Bill, Confirm
 from assessment.copying import captions_to_judge, check_sample_size, copy_videos
+from assessment.costs import highest_reward
 from assessment.locking import locked
 from assessment.method import layout
 from assessment.method.design import Kind, Method, check_method, choose_design, item_seconds
@@ -162,9 +163,9 @@ def _extension_bill(
 ) -> Bill:
     captions = sum(item.kind == Kind.SYSTEM for hit in hits for item in hit)
     wanted, most = (len(hits) * n for n in (campaign.assessors_per_hit, campaign.attempts_per_hit))
-    reward = campaign.reward or Decimal()
+    reward = highest_reward(campaign) or Decimal()
     question = f"Add {count(videos, 'video')}, in {count(len(hits), 'HIT')}? That is "
-    if campaign.reward is None:
+    if not reward:
         question += f"{count(wanted, 'attempt')} to pay for, and {most:,} at most."
     else:
         question += f"{wanted * reward:,.2f} in pay, and {most * reward:,.2f} at most."

@@ -40,8 +40,16 @@ def campaign_costs(campaign: Campaign) -> Costs:
     used = Counter(hit for hit, _ in taken)
     cap = campaign.attempts_per_hit
     free = sum(max(cap - used[hit], 0) for hit in campaign.hits.values_list("pk", flat=True))
-    to_come = [(0, None if campaign.reward is None else free * campaign.reward)] if free else []
+    reward = highest_reward(campaign)
+    to_come = [(0, None if reward is None else free * reward)] if free else []
     return Costs(_total(done), len(taken) + free, _total(taken + to_come))
+
+
+def highest_reward(campaign: Campaign) -> Decimal | None:
+    """The most that a HIT taken now can earn: a platform pays what was published there."""
+    published = campaign.crowds.filter(settings__has_key="reward")
+    rewards = [campaign.reward, *(Decimal(crowd.settings["reward"]) for crowd in published)]
+    return max((reward for reward in rewards if reward is not None), default=None)
 
 
 def _total(rows: list[tuple[int, Decimal | None]]) -> Decimal | None:

@@ -1,6 +1,6 @@
 """Which finished HITs earn their pay."""
 
-from django.db.models import F, Func, OuterRef, QuerySet, Subquery
+from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
 
 from assessment.models import Assignment, Rating
 
@@ -19,7 +19,7 @@ def earning(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     The verdict plays no part: a dropped assessor did the work, and is paid.
     """
     finished = with_reports(assignments.filter(finished_at__isnull=False))
-    return finished.filter(hit__size__gte=2 * F("reports"))
+    return finished.filter(Q(hit__size__gte=2 * F("reports")) | Q(earned_regardless=True))
 
 
 def has_earned(assignment: Assignment) -> bool:

@@ -11,7 +11,7 @@ from assessment.crowds.halting import halt_recruiting, pending_alarm
 from assessment.earnings import earning
 from assessment.locking import locked as locked
 from assessment.locking import outdate_results as outdate_results
-from assessment.models import Assessor, Campaign, ErasedAttempt, Rating, State
+from assessment.models import Assessor, Assignment, Campaign, ErasedAttempt, Rating, State
 from assessment.site.texts import check_texts
 from assessment.tallies import recount
 from captioning.datasets import checked_name
@@ -53,6 +53,10 @@ def change_settings(campaign: Campaign, **changes: Any) -> None:
     campaign.save(update_fields=list(changes) if campaign.pk else None)
     if "panel_only" in changes:
         outdate_results(campaign)
+    if changes.get("reward") is not None:
+        unpriced = Assignment.objects.filter(hit__campaign=campaign, reward=None)
+        unpriced.filter(finished_at=None).update(reward=campaign.reward)
+        unpriced.update(reward=campaign.reward, reward_assumed=True)
 
 
 def rename_campaign(campaign: Campaign, name: str) -> None:

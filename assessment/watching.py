@@ -87,8 +87,9 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     )
     # One imagined success keeps the estimate finite while nobody has been kept.
     keep_rate = (tally["kept"] + 1) / (sum(tally.values()) + 1)
-    worked = earning(finished).values_list("claimed_at", "finished_at")
-    times = [(end - start).total_seconds() / 60 for start, end in worked if end]
+    worked = earning(finished).values_list("claimed_at", "finished_at", F("reward") + F("bonus"))
+    times = [(end - start).total_seconds() / 60 for start, end, _ in worked if end]
+    pay = [amount for *_, amount in worked if amount]
     by_kept = finished.filter(has_standing(Standing.KEPT, "assessor__")).order_by()
     shares = list(
         by_kept.values("assessor").annotate(n=Sum("answered")).values_list("n", flat=True)
@@ -111,7 +112,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         ratings=answered["total"] - reports.count(),
         **tally,
         median_minutes=minutes,
-        hourly_pay=float(campaign.reward) * 60 / minutes if campaign.reward and minutes else None,
+        hourly_pay=float(median(pay)) * 60 / minutes if pay and minutes else None,
         effective_assessors=sum(shares) ** 2 / sum(n**2 for n in shares) if shares else None,
         mostly_reported=finished.count() - len(times),
         earned=costs.earned,
@@ -123,6 +124,7 @@ def reported_videos(campaign: Campaign) -> list[tuple[str, int]]:
     """Videos that assessors could not play, with how many said so, most first.
 
     Someone who reports most of a HIT says more about their device, or themselves, than any video.
+    And a video that more people have rated than reported does play.
     """
     theirs = with_reports(Assignment.objects.filter(hit__campaign=campaign))
     credible = theirs.filter(hit__size__gte=2 * F("reports"))
@@ -130,7 +132,12 @@ def reported_videos(campaign: Campaign) -> list[tuple[str, int]]:
     tally = reports.values_list("item__clip__name").annotate(
         people=Count("assignment__assessor", distinct=True)
     )
-    return list(tally.order_by("-people", "item__clip__name"))
+    rated = Rating.objects.filter(item__clip__in=reports.values("item__clip"), score__isnull=False)
+    raters = dict(
+        rated.values_list("item__clip__name").annotate(Count("assignment__assessor", distinct=True))
+    )
+    most_first = tally.order_by("-people", "item__clip__name")
+    return [(video, people) for video, people in most_first if people >= raters.get(video, 0)]
 
 
 def scores_by_kind(assessor: Assessor) -> dict[str, list[int]]:

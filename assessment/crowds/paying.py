@@ -38,16 +38,21 @@ class Submission:
 
     @property
     def payable(self) -> bool:
-        return self.awaiting_review and self.finished
+        return self.awaiting_review and self.finished and not self.paid_by_bonus
+
+    @property
+    def paid_by_bonus(self) -> bool:
+        """As someone who was timed out may be, before the platform lets them submit after all."""
+        return self.bonus >= self.reward > 0
 
     @property
     def stranded(self) -> bool:
         """Finished, but after the platform gave up on it, so that no approval is asked for."""
-        return self.finished and self.status.upper() in GIVEN_UP and self.bonus < self.reward
+        return self.finished and self.status.upper() in GIVEN_UP and not self.paid_by_bonus
 
     @property
     def needs_a_decision(self) -> bool:
-        return self.stranded or (self.awaiting_review and not self.finished)
+        return self.stranded or (self.awaiting_review and not self.payable)
 
 
 def with_records(crowd: Crowd, listed: Iterable[Submission]) -> list[Submission]:
@@ -60,7 +65,12 @@ def with_records(crowd: Crowd, listed: Iterable[Submission]) -> list[Submission]
     submissions = []
     for submission in listed:
         if visit := visits.get((submission.member, submission.id)):
-            assessor, finished = visit.assessor, credit(visit) is not None
+            assessor, earned = visit.assessor, credit(visit)
+            finished = earned is not None
+            if earned and (earned.reward != submission.reward or earned.reward_assumed):
+                # The platform knows best what it pays.
+                earned.reward, earned.reward_assumed = submission.reward, False
+                earned.save(update_fields=["reward", "reward_assumed"])
             overruled = {True: Standing.KEPT, False: Standing.DROPPED, None: assessor.standing}
             standing = str(overruled[assessor.overrule]) if finished else ""
             submission = replace(
@@ -136,6 +146,11 @@ def on_stranded(submissions: Sequence[Submission]) -> list[str]:
 def left_out(submissions: Sequence[Submission]) -> list[str]:
     """Names everyone whom an approval passes over, although they may be owed pay."""
     sentences = on_stranded(submissions)
+    if paid := [one.id for one in submissions if one.awaiting_review and one.paid_by_bonus]:
+        sentences.append(
+            f"Already paid as much as their reward in bonuses: {name_some(paid, 50)}. To pay them "
+            "the reward as well, choose them (--also) and approve."
+        )
     if unearned := [one.id for one in submissions if one.awaiting_review and not one.finished]:
         sentences.append(
             f"No finished HIT is on record for {name_some(unearned, 50)}: that is for you to "

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from assessment.method.batches import in_batches, paired_p, rank_sum_p, split_by
 from assessment.method.columns import optional
 from assessment.method.ratings import Ratings
+
+# With fewer, one poor reference could fail a careful assessor.
+FEWEST_FIRST_SIGHTS = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
     mismatch_drop = ratings.mean(right, score[right]) - wrong_mean
     first = originals[right[originals] & (ratings.position[originals] < ratings.position[degraded])]
     first_sight_drop = ratings.mean(first, score[first]) - wrong_mean
+    first_sight_drop[ratings.count(first) < FEWEST_FIRST_SIGHTS] = np.nan
     mismatch_p = in_batches(
         rank_sum_p, *(split_by(assessor[rows], score[rows], size) for rows in (right, wrong))
     )

@@ -15,6 +15,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="assignment",
+            name="earned_regardless",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="assignment",
             name="min_watch",
             field=models.FloatField(blank=True, null=True),
         ),
@@ -22,6 +27,11 @@ class Migration(migrations.Migration):
             model_name="assignment",
             name="reward",
             field=models.DecimalField(blank=True, decimal_places=2, max_digits=8, null=True),
+        ),
+        migrations.AddField(
+            model_name="assignment",
+            name="reward_assumed",
+            field=models.BooleanField(default=False),
         ),
         migrations.AddField(
             model_name="campaign",

@@ -12,9 +12,14 @@ def fill_in(apps: Apps, _: object) -> None:
     """Earlier HITs get their campaign's present terms, the only ones that were stored."""
     assignments = apps.get_model("assessment", "Assignment").objects
     for campaign in apps.get_model("assessment", "Campaign").objects.all():
-        assignments.filter(hit__campaign=campaign).update(
-            reward=campaign.reward, min_watch=campaign.min_watch
-        )
+        own = assignments.filter(hit__campaign=campaign)
+        assumed = campaign.reward is not None
+        own.update(reward=campaign.reward, reward_assumed=assumed, min_watch=campaign.min_watch)
+        own.exclude(finished_at=None).update(earned_regardless=True)
+        if campaign.method == "guarded":
+            # The filter has gained a rule. Verdicts are reached again when they are next needed.
+            own.update(reviewed=False)
+            campaign.hits.update(finished=0, kept=0)
         for place, note in enumerate(campaign.notes):
             if (found := SMALL_STUDY.match(note)) and found[1] != f"{campaign.videos:,}":
                 campaign.notes[place] = SMALL_STUDY.sub("As in the pilot", note)

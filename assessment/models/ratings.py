@@ -85,8 +85,12 @@ class Assignment(models.Model):
     reviewed = models.BooleanField(default=False)
     # The terms on which it was taken, which later settings leave alone.
     reward = models.DecimalField(max_digits=8, decimal_places=2, null=True, blank=True)
+    # True where the pay was given only afterwards, and so may not be what was offered.
+    reward_assumed = models.BooleanField(default=False)
     min_watch = models.FloatField(null=True, blank=True)
     bonus = models.DecimalField(max_digits=8, decimal_places=2, default=0)
+    # Finished under version 0.1.0, which gave a code however many videos were reported.
+    earned_regardless = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("id",)

@@ -99,7 +99,8 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
             "We kept assessors who scored captions of other videos at least "
             f"{reliability.MISMATCH_DROP} points below the right ones (one-sided rank-sum test, "
             f"p ≤ {reliability.MISMATCH_LEVEL}) and at least {reliability.FIRST_SIGHT_DROP} below "
-            "those seen before their degraded copy, and degraded captions below their originals "
+            "those seen before their degraded copy (given three or more), and degraded captions "
+            "below their originals "
             f"on average; from {reliability.PAIRS_FOR_BOTH_TESTS} pairs on, the latter had to be "
             f"significant (one-sided paired t-test, p ≤ {reliability.DEGRADED_LEVEL})."
         )
@@ -121,7 +122,11 @@ def _effort(campaign: Campaign) -> Iterator[str]:
     if minutes := progress.median_minutes:
         earned = earning(finished_assignments(campaign))
         pay = list(earned.values_list(F("reward") + F("bonus"), flat=True))
-        yield f"A HIT took a median of {minutes:.1f} minutes{_pay(pay, minutes)}."
+        assumed = earned.filter(reward_assumed=True).count()
+        verb = "is taken to have earned" if assumed else "paid"
+        yield f"A HIT took a median of {minutes:.1f} minutes{_pay(pay, minutes, verb)}."
+        if assumed:
+            yield f"The pay for {count(assumed, 'HIT')} was not recorded at the time."
     if not progress.complete:
         complete = f"{progress.hits_complete:,} of {count(progress.hits, 'HIT')}"
         yield (
@@ -131,14 +136,14 @@ def _effort(campaign: Campaign) -> Iterator[str]:
         )
 
 
-def _pay(amounts: Sequence[Decimal | None], minutes: float) -> str:
+def _pay(amounts: Sequence[Decimal | None], minutes: float, verb: str) -> str:
     known = [amount for amount in amounts if amount is not None]
     if not any(known):
         return ""
     hourly = f"{float(median(known)) * 60 / minutes:.2f} an hour"
-    said = f" and paid {known[0]:.2f}, or {hourly}"
+    said = f" and {verb} {known[0]:.2f}, or {hourly}"
     if min(known) < max(known):
-        said = f" and paid {min(known):.2f} to {max(known):.2f}, or {hourly} at the median"
+        said = f" and {verb} {min(known):.2f} to {max(known):.2f}, or {hourly} at the median"
     if unknown := len(amounts) - len(known):
         said += f"; the pay for {count(unknown, 'HIT')} is not on record"
     return said

@@ -96,6 +96,8 @@ def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     def act() -> str:
         if steering.delete_campaign(campaign):
             return f"Deleted the campaign {campaign.name}."
+        if campaign.recruiting_alarm:
+            messages.error(request, campaign.recruiting_alarm)
         return f"Archived the campaign {campaign.name}. Its ratings and results stay."
 
     wording: dict[str, Any] = {"goes": steering.what_goes_with(campaign)}

@@ -168,6 +168,9 @@ def test_a_broken_video_is_listed_and_costs_nobody_their_code(make_campaign):
     done = do_hit(campaign, lambda item: None if item.clip.name == "v3" else careful_score(item))
     assert reported_videos(campaign) == [("v3", 1)]
     assert [code for *_, code in completion_codes(campaign)] == [done.code]
+    change_settings(campaign, assessors_per_hit=3)
+    do_hit(campaign), do_hit(campaign)
+    assert reported_videos(campaign) == []
 
 
 def test_a_closed_campaign_needs_nobody(three_hits):

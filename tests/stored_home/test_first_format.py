@@ -5,6 +5,8 @@ and a campaign with simulated ratings, an overrule and an unfinished HIT.
 """
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -50,6 +52,21 @@ def test_a_campaign_from_before_exports_were_recorded_may_have_one_out(run, tmp_
     ZipFile(HERE / "home.zip").extractall(tmp_path / "home")
     code = "from assessment.models import Campaign; print(Campaign.objects.get().handed_out)"
     assert run("shell", "--verbosity", "0", "--command", code).strip() == "True"
+
+
+def test_earlier_hits_keep_their_codes_and_claim_no_pay_that_was_not_recorded(run, tmp_path):
+    ZipFile(HERE / "home.zip").extractall(tmp_path / "home")
+    with closing(sqlite3.connect(next((tmp_path / "home").glob("d*.sqlite3")))) as old, old:
+        old.execute("UPDATE assessment_campaign SET reward = 9")
+        done = "SELECT id, code FROM assessment_assignment WHERE finished_at IS NOT NULL"
+        codes = dict(old.execute(done))
+        old.execute(
+            "UPDATE assessment_rating SET score = NULL WHERE assignment_id = ?", [max(codes)]
+        )
+    listed = run("codes", "first")
+    assert all(code in listed for code in codes.values())
+    run("export", "first", "methods.txt", "--out", tmp_path, "--metrics", "bleu")
+    assert "is taken to have earned 9.00" in (tmp_path / "methods.txt").read_text()
 
 
 def test_the_first_backup_restores(run, tmp_path):

@@ -56,6 +56,13 @@ def draft_study(
         "estimated_completion_time": minutes or expected_minutes(campaign),
         "reward": int(reward * 100),
     }
+    draft = _save_draft(crowd, fields, project)
+    # It may be published on Prolific's own pages, where dacap does not see that.
+    record_reward(crowd, draft.reward)
+    return draft
+
+
+def _save_draft(crowd: Crowd, fields: dict[str, Any], project: str) -> Study:
     with Api() as api:
         # This finds a draft whose creation went through while its reply was lost.
         for listed in api.listing("studies/"):

@@ -144,3 +144,12 @@ def test_a_column_given_twice_is_refused():
     ratings = frame(careful("a"))
     with pytest.raises(UserError, match="more than one column named score"):
         judge(pd.concat([ratings, ratings["score"]], axis=1))
+
+
+@pytest.mark.parametrize(("first_sights", "status"), [(2, "kept"), (3, "dropped")])
+def test_references_must_score_high_before_their_copy_gives_them_away(first_sights, status):
+    rows = controls("a", [5] * first_sights + [95] * (10 - first_sights), [0] * 10, range(10))
+    # Rows 0 to 9 are the references, and 10 to 19 their copies.
+    order = [row if row < first_sights or row > 9 else 100 + row for row in range(30)]
+    (verdict,) = judge(frame(rows).assign(position=order))
+    assert verdict.status == status

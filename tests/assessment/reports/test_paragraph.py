@@ -46,6 +46,9 @@ def test_pay_is_what_each_hit_was_taken_on(make_campaign):
     change_settings(campaign, reward=None)
     do_hit(campaign)
     assert "the pay for 1 HIT is not on record" in paragraph(campaign)
+    change_settings(campaign, reward=Decimal("9.00"))
+    assert "is taken to have earned 2.00 to 9.00" in paragraph(campaign)
+    assert "The pay for 1 HIT was not recorded at the time." in paragraph(campaign)
 
 
 def test_this_panel_only_reaches_the_paragraph_and_the_ratings_file(make_campaign, dacap, tmp_path):

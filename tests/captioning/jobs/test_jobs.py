@@ -149,6 +149,8 @@ def test_a_resumed_job_has_no_consent_to_discard_newer_work(dataset):
         return job.arguments["replace"]
 
     assert not resumed(start_job("train", dataset, model="scn", name="A", replace=True))
+    uploads = keep_uploads([SimpleUploadedFile("a.mp4", b"x")])
+    assert not resumed(start_job("videos", dataset, uploads=uploads, replace=True))
     job = start_job("caption", dataset, captioner="A", replace=True)
     assert resumed(job)
     store_captions(dataset, "A", {"v1": "newer work"})

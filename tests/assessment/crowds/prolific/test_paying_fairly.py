@@ -9,6 +9,8 @@ from django.db.models import F
 
 from assessment import steering
 from assessment.bills import Unconfirmed, agreed_to
+from assessment.costs import campaign_costs
+from assessment.crowds.paying import summary
 from assessment.crowds.prolific import api
 from assessment.crowds.prolific.bonuses import pay_bonuses
 from assessment.crowds.prolific.studies import draft_study, publish_study, resume_study, stop_study
@@ -194,3 +196,29 @@ def test_a_prolific_that_hangs_is_waited_for_once(campaign, prolific, monkeypatc
         read_submissions(campaign)
     released.set()
     assert asked == []
+
+
+def test_a_reward_that_went_as_a_bonus_is_not_approved_as_well(campaign, prolific):
+    work(campaign, prolific, "slow", status="TIMED-OUT")
+    pay_bonuses(campaign, Decimal("3.00"), yes, ["session-slow"])
+    prolific.submit("slow")
+    assert approve_submissions(campaign, yes) == 0
+    assert "in bonuses: session-slow" in summary(read_submissions(campaign)[1])
+
+
+def test_costs_follow_what_prolific_pays_wherever_the_study_was_published(make_campaign, prolific):
+    campaign = make_campaign(reward=ONE)
+    study = prolific.studies[draft_study(campaign, Decimal(5)).id]
+    study["status"] = "ACTIVE"
+    assert campaign_costs(campaign).most == 4 * 5
+    study["reward"] = 600
+    work(campaign, prolific, "a")
+    read_submissions(campaign)
+    assert campaign_costs(campaign).earned == 6
+
+
+def test_archiving_on_the_page_does_not_hide_a_failed_pause(campaign, prolific, admin_client):
+    prolific.faults["transition/"] = [refusal(400, "Not today.")]
+    page = admin_client.post(f"/campaigns/{campaign.pk}/delete/", follow=True)
+    assert "Not today." in page.text
+    assert "May still be recruiting" in admin_client.get("/").text
