@@ -77,14 +77,15 @@ def next_offer(assessor: Assessor) -> int | Refusal:
     campaign = assessor.campaign
     if refusal := why_not_open(campaign):
         return refusal
-    if not _may_take_another(assessor):
+    # Someone from the open link is not stored until they consent, and has done nothing.
+    if assessor.pk and not _may_take_another(assessor):
         return Refusal.DONE
     needed, cap = campaign.assessors_per_hit, campaign.attempts_per_hit
     attempts = pending_attempts(campaign)
     pending = Counter(attempt.hit for attempt in attempts)
     wanting = (
         campaign.hits.filter(kept__lt=needed, finished__lt=cap)
-        .exclude(pk__in=assessor.assignments.values("hit"))
+        .exclude(pk__in=Assignment.objects.filter(assessor=assessor.pk).values("hit"))
         .order_by("kept", "number")
         .values_list("pk", "number", "kept", "finished")
     )

@@ -4,14 +4,12 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from django.db import transaction
-
-from assessment.assessors import OPEN_LINK, admit, record_consent, record_decline
+from assessment.assessors import OPEN_LINK, record_consent, record_decline
 from assessment.crowds.kinds import recruiter_for
 from assessment.crowds.shape import Exit, Outcome
 from assessment.crowds.visits import credit
 from assessment.earnings import earning, has_earned
-from assessment.models import Assessor, Assignment, Campaign, Visit
+from assessment.models import Assessor, Assignment, Visit
 from assessment.models.campaigns import ENDED
 from assessment.offering import (
     Refusal,
@@ -19,7 +17,6 @@ from assessment.offering import (
     claim_hit,
     current_assignment,
     next_offer,
-    why_not_open,
 )
 from assessment.reviewing import review_finished_hits
 from assessment.site.content import assignment_content
@@ -59,7 +56,7 @@ def state_of(person: Person) -> PageState:
     """What their page shows now. It claims no HIT."""
     assessor, campaign = person.assessor, person.assessor.campaign
     if assessor.pk is None:
-        refusal = why_not_open(campaign) or _newcomers_refusal(campaign)
+        refusal = _refusal(assessor)
         return _refused(person, refusal) if refusal else _state(person, Stage.CONSENT)
     if person.visit and (paid := credit(person.visit)):
         return _finished(person, paid)
@@ -115,15 +112,6 @@ def _has_consented(assessor: Assessor) -> bool:
 def _refusal(assessor: Assessor) -> Refusal | None:
     review_finished_hits(assessor.campaign)
     offer = next_offer(assessor)
-    return offer if isinstance(offer, Refusal) else None
-
-
-def _newcomers_refusal(campaign: Campaign) -> Refusal | None:
-    """What someone from the open link would hear after consenting. They stay unstored."""
-    review_finished_hits(campaign)
-    with transaction.atomic():
-        offer = next_offer(admit(campaign, OPEN_LINK))
-        transaction.set_rollback(True)
     return offer if isinstance(offer, Refusal) else None
 
 
