@@ -66,8 +66,8 @@ def measure_share(clips: list[Path], backbone: str) -> None:
     import django
 
     django.setup()
-    from captioning.datasets import find_dataset
-    from captioning.features import extract_features
+    from captioning.captioners.feature_sets import extract_features
+    from captioning.datasets.queries import find_dataset
     from captioning.video.backbones import PretrainedBackbone
 
     loaded = PretrainedBackbone(backbone)
@@ -82,7 +82,7 @@ def measure_share(clips: list[Path], backbone: str) -> None:
     settings = FeatureSettings(backbone)
     with (
         patch.object(loaded, "forward", timed),
-        patch("captioning.video.features.load_backbone", return_value=loaded),
+        patch("captioning.video.extraction.load_backbone", return_value=loaded),
     ):
         start = time.perf_counter()
         extract_features(find_dataset("real"), settings)

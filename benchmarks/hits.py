@@ -5,7 +5,7 @@ import random
 import time
 
 from assessment.method.design import Design, Method
-from assessment.method.layout import Clip, build_hits
+from assessment.method.hits.layout import Clip, build_hits
 
 SYSTEMS = 20
 VOCABULARY = [f"word{rank}" for rank in range(1, 10_001)]

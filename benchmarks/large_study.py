@@ -6,12 +6,12 @@ from random import Random
 from django.db import connection, transaction
 from django.utils import timezone
 
-from assessment.assessors import SIMULATED
-from assessment.campaigns import create_campaign
+from assessment.campaigns.creating import create_campaign
+from assessment.collection.admission import SIMULATED
+from assessment.collection.verdicts import review_finished_hits
 from assessment.models import Assessor, Assignment, Campaign, Item, Rating
-from assessment.results import campaign_scores
-from assessment.reviewing import review_finished_hits
-from captioning.importing import store_captions, store_references
+from assessment.results.findings import campaign_scores
+from captioning.datasets.importing import store_captions, store_references
 from captioning.models import Dataset
 
 NAME = "large"

@@ -20,7 +20,7 @@ REPEATS = 3
 
 def addresses(campaign: "Campaign") -> dict[str, list[str]]:
     """Results come first, so that they meet an empty cache."""
-    from assessment.reports.exports import FIGURE_TITLES
+    from assessment.results.reports.exports import FIGURE_TITLES
 
     study, dataset = f"/campaigns/{campaign.pk}", f"/datasets/{campaign.dataset_id}"
     captions = f"{study}/results/captions"
@@ -64,7 +64,7 @@ def measure(options: argparse.Namespace) -> None:
 
     from assessment.models import Campaign, Rating
     from benchmarks.large_study import NAME, build_study
-    from dacap.home import prepare_home
+    from dacap.home.folder import prepare_home
 
     prepare_home()
     campaign = Campaign.objects.filter(name=NAME).first() or build_study(

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from assessment.method import plan, score
-from assessment.method.planning import USUAL_SPREAD
+from assessment.method.planning.sample_size import USUAL_SPREAD
 from benchmarks.studies import Scenario
 
 # method, systems, gap, ratings a caption, HITs an assessor

@@ -16,7 +16,7 @@ import pandas as pd
 from assessment.formats.ratings import read_ratings
 from assessment.method import score
 from assessment.method.design import USUAL_CONTROLS, USUAL_SYSTEM_ITEMS, Design, Method
-from assessment.method.simulated import CAREFUL
+from assessment.method.quality.personas import CAREFUL
 from benchmarks.studies import Scenario, one_hit_each
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from assessment.method import judge, score
 from assessment.method.design import USUAL_SYSTEM_ITEMS
-from assessment.method.simulated import PERSONAS, Persona
+from assessment.method.quality.personas import PERSONAS, Persona
 from benchmarks.studies import Scenario, one_hit_each
-from captioning.significance import LEVEL
+from captioning.support.significance import LEVEL
 
 # Each with its number of studies. 26 videos come nearest the limit, so they need the most.
 EQUAL_SYSTEMS = (

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assessment.method.design import USUAL_CONTROLS, USUAL_SYSTEM_ITEMS, Kind
-from assessment.method.items import PlannedItem
-from assessment.method.planning import Spread
-from assessment.method.simulated import Persona
+from assessment.method.hits.items import PlannedItem
+from assessment.method.planning.sample_size import Spread
+from assessment.method.quality.personas import Persona
 
 SPREAD = Spread(video=0.3, caption=0.35, taste=0.15, noise=0.8)
 

@@ -15,19 +15,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from captioning.metrics.tokenizer import tokenize
-from captioning.networks.batches import Corpus
-from captioning.networks.building import build_network
-from captioning.networks.consensus import consensus_weights
+from captioning.metrics.ngrams.tokenizer import tokenize
 from captioning.networks.hardware import Hardware
-from captioning.networks.learner import MOMENTUM, Learner
-from captioning.networks.loss import Draws
-from captioning.networks.network import Network
-from captioning.networks.noise import Noise
-from captioning.networks.packing import FrameTable, Indices
+from captioning.networks.models.batches import Corpus
+from captioning.networks.models.building import build_network
+from captioning.networks.models.network import Network
+from captioning.networks.models.packing import FrameTable, Indices
+from captioning.networks.models.tagger import References, choose_tags, true_tags
+from captioning.networks.models.vocabulary import Vocabulary
+from captioning.networks.seeds import Noise
 from captioning.networks.settings import MODELS, Settings, choose_settings
-from captioning.networks.tagger import References, choose_tags, true_tags
-from captioning.networks.vocabulary import Vocabulary
+from captioning.networks.training.consensus import consensus_weights
+from captioning.networks.training.loss import Draws
+from captioning.networks.training.step import MOMENTUM, Learner
 from tests.captioning.networks.plain import PLAIN, pad
 
 PADDED_TO = {"s2vt": 28, "scn": 20}

@@ -5,4 +5,4 @@ class DacapConfig(AppConfig):
     name = "dacap"
 
     def ready(self) -> None:
-        import dacap.checks  # noqa: F401
+        import dacap.home.checks  # noqa: F401

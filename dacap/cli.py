@@ -79,8 +79,8 @@ def run_with_django(argv: list[str]) -> None:
     import django
     from django.core.management import execute_from_command_line, get_commands
 
-    from dacap.command import reporting_mistakes
-    from dacap.home import make_home, prepare_home
+    from dacap.home.folder import make_home, prepare_home
+    from dacap.management.command import reporting_mistakes
 
     name = argv[1]
     with reporting_mistakes():

@@ -8,9 +8,9 @@ from django.utils.functional import lazy
 
 from captioning import limits
 from captioning.version import VERSION
-from dacap import address
-from dacap.database import database_from
-from dacap.home import home, secret_key, served_address
+from dacap.home import address
+from dacap.home.database import database_from
+from dacap.home.folder import home, secret_key, served_address
 
 HOME = home()
 _PACKAGE = Path(__file__).resolve().parent
@@ -45,18 +45,18 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
-    "dacap.middleware.gate",
+    "dacap.server.middleware.gate",
     "django.middleware.security.SecurityMiddleware",
     "assessment.site.shortcut.save_ratings",
-    "dacap.middleware.plain_loopback",
-    "dacap.middleware.content_policy",
+    "dacap.server.middleware.plain_loopback",
+    "dacap.server.middleware.content_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "dacap.middleware.size_limit",
-    "dacap.throttle.SignInMiddleware",
+    "dacap.server.middleware.size_limit",
+    "dacap.server.rate_limits.SignInMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -83,14 +83,14 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CACHES = {
     "default": {
-        "BACKEND": "dacap.cache.UncompressedCache",
+        "BACKEND": "dacap.home.cache.UncompressedCache",
         "LOCATION": HOME / "cache",
     }
 }
 REDIS_URL = os.environ.get("DACAP_REDIS_URL", "")
 # Kinds of job beyond captioning's own: a name, and the fields of a captioning.jobs.kinds.Kind.
 JOB_KINDS: dict[str, dict[str, Any]] = {
-    "campaign-metrics": {"function": "assessment.jobs.score_campaign"},
+    "campaign-metrics": {"function": "assessment.results.metric_jobs.score_campaign"},
 }
 
 MEDIA_ROOT = HOME / "files"
@@ -120,6 +120,7 @@ WHITENOISE_USE_FINDERS = True
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
+# By its first path, which sessions hold: under another, everyone would be signed out.
 AUTHENTICATION_BACKENDS = ["dacap.throttle.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -6,15 +6,15 @@ import av
 import numpy as np
 import pytest
 
-from assessment.assessors import OPEN_LINK, admit
-from assessment.campaigns import create_campaign
+from assessment.campaigns.creating import create_campaign
+from assessment.collection.admission import OPEN_LINK, admit
+from assessment.collection.offering import claim_hit
+from assessment.collection.saving import Answer, save_rating
 from assessment.models import Assignment
-from assessment.offering import claim_hit
-from assessment.rating import Answer, save_rating
-from captioning.importing import store_captions, store_references
-from captioning.importing_videos import video_folder
+from captioning.datasets.importing import store_captions, store_references
+from captioning.datasets.importing_videos import video_folder
 from captioning.models import Dataset
-from captioning.storage import random_name, store_file
+from captioning.support.storage import random_name, store_file
 
 SCENES = list(
     itertools.product(

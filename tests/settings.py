@@ -19,7 +19,7 @@ atexit.register(shutil.rmtree, os.environ["DACAP_HOME"], ignore_errors=True)
 from dacap.settings import *  # noqa: E402, F403
 
 if os.environ.get("DACAP_TEST_POSTGRES") == "1":
-    from dacap.database import database_from
+    from dacap.home.database import database_from
     from tests.services import postgres_server
 
     servers = ExitStack()

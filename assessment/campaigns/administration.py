@@ -7,14 +7,14 @@ from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from assessment.collection.earnings import earning
+from assessment.collection.tallies import recount
+from assessment.collection.texts import check_texts
 from assessment.crowds.halting import halt_recruiting, pending_alarm
-from assessment.earnings import earning
-from assessment.locking import locked as locked
-from assessment.locking import outdate_results as outdate_results
 from assessment.models import Assessor, Assignment, Campaign, ErasedAttempt, Rating, State
-from assessment.site.texts import check_texts
-from assessment.tallies import recount
-from captioning.datasets import checked_name
+from assessment.models.locking import locked as locked
+from assessment.models.locking import outdate_results as outdate_results
+from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count
 
 # None of these changes what a rating means.

@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.db.models import F, Q
 from django.utils import timezone
 
-from assessment.earnings import earning
+from assessment.collection.earnings import earning
 from assessment.models import Assignment, Campaign, ErasedAttempt
 from captioning.errors import count
 

@@ -11,18 +11,18 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from assessment.bills import Bill, Confirm
-from assessment.copying import captions_to_judge, check_sample_size, copy_videos
-from assessment.costs import highest_reward
-from assessment.locking import locked
-from assessment.method import layout
+from assessment.campaigns.administration import change_settings, check_min_watch, refuse_taken_name
+from assessment.campaigns.bills import Bill, Confirm
+from assessment.campaigns.costs import highest_reward
+from assessment.campaigns.sample import captions_to_judge, check_sample_size, copy_videos
 from assessment.method.design import Kind, Method, check_method, choose_design, item_seconds
+from assessment.method.hits import layout
 from assessment.method.words import word_count
 from assessment.models import Campaign, Clip, Hit, Item, State
-from assessment.steering import change_settings, check_min_watch, refuse_taken_name
-from captioning.datasets import checked_name, find_named, videos_in
+from assessment.models.locking import locked
+from captioning.datasets.leakage import leakage_notes
+from captioning.datasets.queries import checked_name, find_named, videos_in
 from captioning.errors import UserError, count, name_some
-from captioning.leakage import leakage_notes
 from captioning.models import Dataset, Split
 
 # Assumed for videos given by address, whose length dacap never learns.

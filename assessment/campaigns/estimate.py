@@ -8,20 +8,20 @@ from decimal import Decimal
 
 from django.db.models import Count, Exists, OuterRef
 
-from assessment.campaigns import (
+from assessment.campaigns.creating import (
     check_choices,
     default_split,
     draft_campaign,
     seconds_per_item,
     usual_cap,
 )
-from assessment.copying import check_sample_size, sample_order
-from assessment.method import layout
+from assessment.campaigns.sample import check_sample_size, sample_order
 from assessment.method.design import CONTROL_KINDS, Design, Method, choose_design
-from assessment.method.planning import VIDEOS, Study
-from captioning.datasets import PLAYABLE, videos_in
+from assessment.method.hits import layout
+from assessment.method.planning.sample_size import VIDEOS, Study
+from captioning.datasets.leakage import leakage_notes
+from captioning.datasets.queries import PLAYABLE, videos_in
 from captioning.errors import UserError, count, name_some
-from captioning.leakage import leakage_notes
 from captioning.models import Caption, Dataset, Reference, System
 
 # Only this many captions are read. Their share of duplicates is taken for the whole sample's.

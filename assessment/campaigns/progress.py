@@ -7,14 +7,14 @@ from statistics import median
 
 from django.db.models import Count, F, Sum
 
-from assessment.costs import campaign_costs
-from assessment.earnings import earning, with_reports
-from assessment.frames import finished_assignments
+from assessment.campaigns.costs import campaign_costs
+from assessment.collection.dataframes import finished_assignments
+from assessment.collection.earnings import earning, with_reports
+from assessment.collection.tallies import has_standing, pending_attempts
+from assessment.collection.verdicts import review_finished_hits
 from assessment.method.design import Kind
 from assessment.models import Assessor, Assignment, Campaign, Rating, Standing, State
 from assessment.models.campaigns import ENDED
-from assessment.reviewing import review_finished_hits
-from assessment.tallies import has_standing, pending_attempts
 from captioning.errors import count
 
 

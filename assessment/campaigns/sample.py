@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from assessment.models import Clip
-from captioning.datasets import captions_of, references_of, videos_in
+from captioning.datasets.queries import captions_of, references_of, videos_in
 from captioning.errors import UserError, count, name_some
 from captioning.models import Dataset
 

@@ -4,7 +4,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from assessment.models import Assessor, Campaign, ErasedAttempt, PanelId
-from captioning.datasets import checked_name
+from captioning.datasets.queries import checked_name
 from captioning.errors import UserError
 
 OPEN_LINK = "open"

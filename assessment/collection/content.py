@@ -4,11 +4,11 @@ from typing import Any
 
 from django.urls import reverse
 
-from assessment.method.display import shown
+from assessment.collection.practice import practice_items
+from assessment.collection.texts import consent_version, texts_of
+from assessment.method.hits.display import shown
 from assessment.models import Assignment, Campaign, Hit
-from assessment.site.practice import practice_items
-from assessment.site.texts import consent_version, texts_of
-from captioning.media import video_url
+from captioning.datasets.media import video_url
 
 
 def page_content(campaign: Campaign) -> dict[str, Any]:

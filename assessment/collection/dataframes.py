@@ -10,7 +10,7 @@ from django.db.models import IntegerField, QuerySet, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from assessment.method.captions import human_name
+from assessment.method.ranking.caption_scores import human_name
 from assessment.models import Assignment, Campaign, Clip, Item, Rating
 from captioning.formats.spreadsheet import write_csv
 

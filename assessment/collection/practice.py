@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from assessment.method.dice import Dice
-from assessment.method.items import Sentence
-from assessment.method.mismatches import MismatchFinder
+from assessment.method.hits.items import Sentence
+from assessment.method.hits.mismatches import MismatchFinder
+from assessment.method.hits.seeds import Dice
 from assessment.method.words import content_words, wording
 from assessment.models import Clip, Hit
 

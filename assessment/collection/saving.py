@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple, TypedDict
 from django.db import connection, transaction
 from django.utils import timezone
 
-from assessment.commits import commit
-from assessment.locking import locked
+from assessment.collection.group_commit import commit
+from assessment.collection.tallies import may_take_up_again
 from assessment.models import Assessor, Assignment, Hit, Item, Rating
 from assessment.models.campaigns import ENDED
-from assessment.tallies import may_take_up_again
+from assessment.models.locking import locked
 from captioning.errors import UserError
 
 # Browsers report playing time coarsely, and end a video a frame or two early.

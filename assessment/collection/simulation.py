@@ -6,13 +6,13 @@ from datetime import timedelta
 import numpy as np
 from django.utils import timezone
 
-from assessment.assessors import SIMULATED, admit
+from assessment.collection.admission import SIMULATED, admit
+from assessment.collection.offering import claim_hit
+from assessment.collection.saving import Answer, record_hit
 from assessment.method.design import Kind, item_seconds
-from assessment.method.items import PlannedItem
-from assessment.method.simulated import Persona
+from assessment.method.hits.items import PlannedItem
+from assessment.method.quality.personas import Persona
 from assessment.models import Assessor, Assignment, Campaign
-from assessment.offering import claim_hit
-from assessment.rating import Answer, record_hit
 
 # How well a caption fits a video, from 0 to 1.
 Quality = Callable[[str, str], float]

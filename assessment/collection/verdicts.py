@@ -11,13 +11,13 @@ from contextlib import nullcontext
 from django.db import connection
 from django.db.models import Count, Exists, OuterRef
 
+from assessment.campaigns.administration import set_state
+from assessment.collection.dataframes import ratings_frame
+from assessment.collection.tallies import has_standing, pending_attempts, recount
 from assessment.crowds.halting import halt_recruiting
-from assessment.frames import ratings_frame
-from assessment.locking import locked, outdate_results
-from assessment.method.reliability import judge
+from assessment.method.quality.reliability import judge
 from assessment.models import Assessor, Assignment, Campaign, Standing, State
-from assessment.steering import set_state
-from assessment.tallies import has_standing, pending_attempts, recount
+from assessment.models.locking import locked, outdate_results
 
 # Fewer verdicts than this say little about the task.
 VERDICTS_BEFORE_PAUSE = 6

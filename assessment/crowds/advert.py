@@ -2,11 +2,11 @@
 
 import math
 
-from assessment.campaigns import seconds_per_item
-from assessment.method.layout import Clip
+from assessment.campaigns.creating import seconds_per_item
+from assessment.campaigns.progress import campaign_progress
+from assessment.collection.texts import texts_of
+from assessment.method.hits.layout import Clip
 from assessment.models import Campaign
-from assessment.site.texts import texts_of
-from assessment.watching import campaign_progress
 
 CLIPS_TIMED = 200
 # A platform times people out by this figure, so one hasty trial must not set it.

@@ -13,14 +13,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from assessment.assessors import INVITATION, OPEN_LINK, SIMULATED, admit
+from assessment.collection.admission import INVITATION, OPEN_LINK, SIMULATED, admit
+from assessment.collection.dataframes import finished_assignments
+from assessment.collection.earnings import earning
+from assessment.crowds.interface import Arrival, Exit, Outcome, Recruiter, shared_code
 from assessment.crowds.mturk.sites import MTURK, TURKLE
-from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter, shared_code
-from assessment.earnings import earning
-from assessment.frames import finished_assignments
-from assessment.locking import locked
 from assessment.models import Assessor, Assignment, Campaign, Crowd, Visit
-from captioning.datasets import checked_name
+from assessment.models.locking import locked
+from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count, name_some
 
 PANEL = "panel"

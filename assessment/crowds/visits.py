@@ -2,12 +2,12 @@
 
 from decimal import Decimal
 
-from assessment.assessors import admit
-from assessment.crowds.shape import Arrival, shared_code
-from assessment.earnings import earning
-from assessment.locking import locked
+from assessment.collection.admission import admit
+from assessment.collection.earnings import earning
+from assessment.crowds.interface import Arrival, shared_code
 from assessment.models import Assignment, Crowd, Visit
-from captioning.datasets import checked_name
+from assessment.models.locking import locked
+from captioning.datasets.queries import checked_name
 
 
 def receive(crowd: Crowd, arrival: Arrival) -> Visit:

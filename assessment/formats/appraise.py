@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from assessment.formats.frames import to_frame
+from assessment.formats.numbered_rows import to_frame
 from assessment.method import columns
 from captioning.errors import UserError, name_some
 from captioning.formats.tables import NUMBER, Table

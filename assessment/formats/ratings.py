@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from assessment.formats.appraise import is_appraise, read_appraise
-from assessment.formats.frames import naming, to_frame
+from assessment.formats.numbered_rows import naming, to_frame
 from assessment.method import columns
-from assessment.method.captions import CAPTION_COLUMNS, check_captions
-from assessment.method.ratings import COLUMNS, KINDS, check_kinds
+from assessment.method.ranking.caption_scores import CAPTION_COLUMNS, check_captions
+from assessment.method.rating_arrays import COLUMNS, KINDS, check_kinds
 from assessment.method.result import Result
 from assessment.method.scoring import score, score_captions
 from assessment.method.signature import Overrule, record

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from assessment.method.planning import Plan, plan
-    from assessment.method.reliability import judge
+    from assessment.method.planning.sample_size import Plan, plan
+    from assessment.method.quality.reliability import judge
     from assessment.method.result import Result, Verdict
     from assessment.method.scoring import score, score_captions
     from assessment.method.signature import Overrule
@@ -14,11 +14,11 @@ __all__ = ["Overrule", "Plan", "Result", "Verdict", "judge", "plan", "score", "s
 
 _MODULES = {
     "Overrule": "signature",
-    "Plan": "planning",
+    "Plan": "planning.sample_size",
     "Result": "result",
     "Verdict": "result",
-    "judge": "reliability",
-    "plan": "planning",
+    "judge": "quality.reliability",
+    "plan": "planning.sample_size",
     "score": "scoring",
     "score_captions": "scoring",
 }

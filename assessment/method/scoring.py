@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from assessment.method import columns, notes, uncertainty
-from assessment.method.captions import average_ratings, check_captions
+from assessment.method import columns
 from assessment.method.design import check_method
-from assessment.method.halves import split_half
-from assessment.method.ranking import rank
-from assessment.method.ratings import check_ratings
-from assessment.method.reliability import choose_filter, reach_verdicts
+from assessment.method.quality.reliability import choose_filter, reach_verdicts
+from assessment.method.ranking import notes, uncertainty
+from assessment.method.ranking.caption_scores import average_ratings, check_captions
+from assessment.method.ranking.significance import rank
+from assessment.method.ranking.split_half import split_half
+from assessment.method.rating_arrays import check_ratings
 from assessment.method.result import Result
 from assessment.method.signature import (
     PANEL_ONLY,

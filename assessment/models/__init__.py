@@ -1,3 +1,5 @@
+"""The tables of campaigns, assessors and ratings."""
+
 from assessment.models.campaigns import Campaign, Clip, Hit, Item, State
 from assessment.models.crowds import Crowd, Visit
 from assessment.models.ratings import Assessor, Assignment, PanelId, Rating, Standing

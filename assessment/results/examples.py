@@ -10,9 +10,9 @@ import pandas as pd
 
 from assessment.method.design import Kind
 from assessment.models import Campaign, Clip, Rating
-from assessment.results import Findings, campaign_findings
+from assessment.results.findings import Findings, campaign_findings
+from captioning.datasets.media import video_url
 from captioning.errors import UserError, name_some
-from captioning.media import video_url
 
 ORDERS = ("best", "worst", "disputed")
 

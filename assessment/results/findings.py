@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assessment.collection.dataframes import finished_assignments, ratings_frame
+from assessment.collection.saving import WATCH_TOLERANCE_SECONDS
+from assessment.collection.verdicts import review_finished_hits
 from assessment.formats.ratings import write_ratings
-from assessment.frames import finished_assignments, ratings_frame
 from assessment.method.columns import Numbers
 from assessment.method.design import check_method
+from assessment.method.ranking.metric_correlation import trust_in_metrics
 from assessment.method.result import Result
 from assessment.method.scoring import Overrule, score
 from assessment.method.signature import PANEL_ONLY
-from assessment.method.trust import trust_in_metrics
 from assessment.models import Assignment, Campaign
-from assessment.rating import WATCH_TOLERANCE_SECONDS
-from assessment.reviewing import review_finished_hits
-from captioning.datasets import captions_of
-from captioning.leakage import leakage_notes
-from captioning.metrics.correlation import Trust, correlate
+from captioning.datasets.leakage import leakage_notes
+from captioning.datasets.queries import captions_of
+from captioning.metrics.analysis.correlation import Trust, correlate
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes, corpus_table
-from captioning.progress import Progress, silent
-from captioning.remembering import recall, remembered
-from captioning.scoring import scores_stamp, stored_scores
+from captioning.scores.stored_scores import scores_stamp, stored_scores
+from captioning.support.cache import recall, remembered
+from captioning.support.progress import Progress, silent
 
 # The quick metrics take under a second for this many.
 FEW_CAPTIONS = 10_000

@@ -6,15 +6,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from assessment.models import Campaign
-from assessment.results import campaign_scores
+from assessment.results.findings import campaign_scores
+from captioning.datasets.importing import Report
 from captioning.errors import UserError, count
-from captioning.importing import Report
 from captioning.jobs import start_job
 from captioning.metrics.settings import QUICK, chosen_metrics
 from captioning.metrics.systems import collected_notes
 from captioning.models import Dataset, Job
 from captioning.models.jobs import UNFINISHED
-from captioning.progress import Progress
+from captioning.support.progress import Progress
 
 KIND = "campaign-metrics"
 

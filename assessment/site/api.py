@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from assessment.rating import MOST_CHANGES, Answer, OutOfTurn, UnknownItem, submit_rating
+from assessment.collection.saving import MOST_CHANGES, Answer, OutOfTurn, UnknownItem, submit_rating
 from assessment.site import schema
 from assessment.site.people import find_person
 from assessment.site.stages import OutdatedConsent, Person, answer_consent, state_of, take_hit

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from django.urls import reverse
 
-from assessment.assessors import OPEN_LINK
+from assessment.collection.admission import OPEN_LINK
 from assessment.models import Assessor, Campaign, Visit
 from assessment.models.campaigns import new_token
 from assessment.site.stages import Person

@@ -7,7 +7,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import fields
 from rest_framework.serializers import Serializer
 
-from assessment.offering import Refusal
+from assessment.collection.offering import Refusal
 from assessment.site.people import OPEN_PARAMETER, VISIT_PARAMETER
 from assessment.site.stages import Stage
 

@@ -4,23 +4,23 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
-from assessment.assessors import OPEN_LINK, record_consent, record_decline
-from assessment.crowds.kinds import recruiter_for
-from assessment.crowds.shape import Exit, Outcome
-from assessment.crowds.visits import credit
-from assessment.earnings import earning, has_earned
-from assessment.models import Assessor, Assignment, Visit
-from assessment.models.campaigns import ENDED
-from assessment.offering import (
+from assessment.collection.admission import OPEN_LINK, record_consent, record_decline
+from assessment.collection.content import assignment_content
+from assessment.collection.earnings import earning, has_earned
+from assessment.collection.offering import (
     Refusal,
     can_continue,
     claim_hit,
     current_assignment,
     next_offer,
 )
-from assessment.reviewing import review_finished_hits
-from assessment.site.content import assignment_content
-from assessment.site.texts import consent_version
+from assessment.collection.texts import consent_version
+from assessment.collection.verdicts import review_finished_hits
+from assessment.crowds.interface import Exit, Outcome
+from assessment.crowds.kinds import recruiter_for
+from assessment.crowds.visits import credit
+from assessment.models import Assessor, Assignment, Visit
+from assessment.models.campaigns import ENDED
 from captioning.errors import UserError
 
 PageState = dict[str, Any]

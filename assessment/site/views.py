@@ -12,14 +12,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from assessment.assessors import OPEN_LINK, Erased
+from assessment.collection.admission import OPEN_LINK, Erased
+from assessment.collection.content import hit_content, page_content
+from assessment.collection.texts import DEFAULTS, texts_of
 from assessment.crowds.kinds import recruiter_for
 from assessment.crowds.visits import receive
 from assessment.models import Campaign, Crowd
-from assessment.site.content import hit_content, page_content
 from assessment.site.people import find_person, newcomer_path, visit_path
 from assessment.site.stages import Stage, state_of
-from assessment.site.texts import DEFAULTS, texts_of
 from captioning.errors import UserError
 
 View = Callable[..., HttpResponse]

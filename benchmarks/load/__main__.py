@@ -31,7 +31,7 @@ def measure(options: argparse.Namespace) -> None:
     from benchmarks.load.data import fill, make_campaign
     from benchmarks.load.scenarios import busy_day, count_queries, rush
     from benchmarks.load.server import Server
-    from dacap.home import prepare_home
+    from dacap.home.folder import prepare_home
 
     prepare_home()
     campaign = make_campaign(options.videos, systems=10)

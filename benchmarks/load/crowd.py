@@ -7,11 +7,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from assessment.method.display import shown
+from assessment.collection.texts import consent_version
+from assessment.method.hits.display import shown
 from assessment.models import Campaign
-from assessment.site.texts import consent_version
 from benchmarks.load.browser import Browser, Reply
-from captioning.media import video_url
+from captioning.datasets.media import video_url
 
 ARRIVAL_SECONDS = 60
 

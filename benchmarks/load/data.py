@@ -9,16 +9,16 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.utils import timezone
 
-from assessment.campaigns import create_campaign
+from assessment.campaigns.administration import change_settings, outdate_results
+from assessment.campaigns.creating import create_campaign
+from assessment.collection.tallies import recount
 from assessment.models import Assessor, Assignment, Campaign, Hit, Rating, Standing
-from assessment.steering import change_settings, outdate_results
-from assessment.tallies import recount
 from benchmarks.hits import made_up_clips
-from captioning.features import add_features
-from captioning.importing import store_captions, store_references
-from captioning.importing_videos import video_folder
+from captioning.captioners.feature_sets import add_features
+from captioning.datasets.importing import store_captions, store_references
+from captioning.datasets.importing_videos import video_folder
 from captioning.models import Dataset, Video
-from captioning.storage import random_name, store_file
+from captioning.support.storage import random_name, store_file
 
 HITS_PER_ASSESSOR = 10
 

@@ -11,9 +11,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from assessment.assessors import INVITATION, admit
+from assessment.collection.admission import INVITATION, admit
+from assessment.collection.offering import claim_hit
 from assessment.models import Assignment, Campaign, Rating
-from assessment.offering import claim_hit
 from benchmarks.load.browser import MOST_PATIENCE_SECONDS, Browser
 from benchmarks.load.crowd import Crowd, Tally
 from benchmarks.load.server import Server

@@ -10,14 +10,20 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Count, QuerySet
 
-from captioning.datasets import videos_in
+from captioning.captioners.feature_shards import (
+    ShardWriter,
+    delete_unused,
+    read_rows,
+    save_rows,
+    still_stored,
+)
+from captioning.datasets.importing import EXAMPLES, Report, unknown_videos_note, videos_by_name
+from captioning.datasets.queries import videos_in
 from captioning.errors import UserError, count, name_some
-from captioning.formats.features import read_features
-from captioning.importing import EXAMPLES, Report, unknown_videos_note, videos_by_name
+from captioning.formats.feature_files import read_features
 from captioning.models import Dataset, FeatureSet, Video, VideoFeatures
-from captioning.progress import Progress, silent
-from captioning.shards import ShardWriter, delete_unused, read_rows, save_rows, still_stored
-from captioning.storage import local_file
+from captioning.support.progress import Progress, silent
+from captioning.support.storage import local_file
 from captioning.video.settings import BackboneError, FeatureSettings
 
 _MOST_UNSAVED_SECONDS = 30
@@ -171,7 +177,7 @@ def _compute(
     save: Callable[[list[VideoFeatures]], None],
     progress: Progress,
 ) -> None:
-    from captioning.video.features import Extractor
+    from captioning.video.extraction import Extractor
 
     progress("Extracting features", 0, len(videos))
     extract = Extractor(settings)

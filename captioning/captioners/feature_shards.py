@@ -15,7 +15,7 @@ from django.db import transaction
 
 from captioning.limits import MEGABYTE
 from captioning.models import FeatureSet, VideoFeatures
-from captioning.storage import local_file, random_name, store_file, stored_names
+from captioning.support.storage import local_file, random_name, store_file, stored_names
 
 SHARD_BYTES = 32 * MEGABYTE
 _FOLDER = "features"

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from captioning.datasets import checked_name, videos_in
+from captioning.captioners.feature_sets import extract_features, load_features
+from captioning.captioners.training import find_captioner, trained_folder
+from captioning.datasets.importing import refuse_taken, store_captions
+from captioning.datasets.importing_videos import file_digest
+from captioning.datasets.leakage import leakage_notes, warnings_for
+from captioning.datasets.queries import checked_name, videos_in
 from captioning.errors import UserError, count, name_some
-from captioning.features import extract_features, load_features
 from captioning.formats.ids import video_id
-from captioning.importing import refuse_taken, store_captions
-from captioning.importing_videos import file_digest
-from captioning.leakage import leakage_notes, warnings_for
 from captioning.models import (
     Captioner,
     Dataset,
@@ -24,13 +25,12 @@ from captioning.models import (
     Video,
     VideoFeatures,
 )
-from captioning.progress import Progress, silent
-from captioning.storage import local_folder
-from captioning.training import find_captioner, trained_folder
+from captioning.support.progress import Progress, silent
+from captioning.support.storage import local_folder
 from captioning.video.settings import BackboneError, FeatureSettings
 
 if TYPE_CHECKING:
-    from captioning.networks.model import Model
+    from captioning.networks.models.captioner import Model
 
 
 class PartlyCaptioned(UserError):
@@ -147,7 +147,7 @@ def caption_files(
     if absent := [path for path in files.values() if not path.is_file()]:
         raise UserError(f"There is no such file: {name_some(absent)}.")
 
-    from captioning.video.features import Extractor
+    from captioning.video.extraction import Extractor
 
     model = _load(captioner)
     if warn:
@@ -173,7 +173,7 @@ def caption_files(
 
 
 def _load(captioner: Captioner | Path) -> "Model":
-    from captioning.networks.model import Model
+    from captioning.networks.models.captioner import Model
 
     if isinstance(captioner, Captioner):
         with local_folder(trained_folder(captioner)) as folder:

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING
 from django.db import transaction
 from safetensors import SafetensorError
 
-from captioning.datasets import checked_name, find_named, references_of
+from captioning.captioners.feature_sets import choose_features, load_features
+from captioning.captioners.training_sets import training_references
+from captioning.datasets.leakage import marks_of
+from captioning.datasets.queries import checked_name, find_named, references_of
 from captioning.errors import UserError, count, name_some
-from captioning.features import choose_features, load_features
-from captioning.leakage import marks_of
 from captioning.models import Captioner, Dataset, Split, TrainingRecord
 from captioning.networks.settings import DEFAULT_SEED, Settings, choose_settings
-from captioning.progress import Progress, silent
-from captioning.pruning import training_references
-from captioning.storage import (
+from captioning.support.progress import Progress, silent
+from captioning.support.storage import (
     delete_folder,
     local_file,
     local_folder,
@@ -31,7 +31,7 @@ from captioning.storage import (
 )
 
 if TYPE_CHECKING:
-    from captioning.networks.training import Training
+    from captioning.networks.training.run import Training
 
 CHECKPOINT_SECONDS = 10.0
 # Where saving is slow, checkpoints are spaced out so that they take this share of the time.
@@ -81,8 +81,8 @@ def train_captioner(
         progress("Videos with features", len(references) + len(held_out), len(wanted))
     features = load_features(feature_set, [*references, *held_out])
 
-    from captioning.networks.examples import Examples
-    from captioning.networks.training import Training
+    from captioning.networks.training.examples import Examples
+    from captioning.networks.training.run import Training
 
     examples = Examples(references, features), Examples(held_out, features)
     training = Training(settings, *examples, word_vectors)
@@ -243,7 +243,7 @@ def trained_folder(captioner: Captioner) -> str:
 
 def export_captioner(captioner: Captioner, folder: Path) -> None:
     """Copy the portable folder, which `dacap caption FOLDER` reads on any machine."""
-    from captioning.networks.model import DESCRIPTION
+    from captioning.networks.models.captioner import DESCRIPTION
 
     with local_folder(trained_folder(captioner)) as stored:
         folder.mkdir(parents=True, exist_ok=True)

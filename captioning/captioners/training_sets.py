@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from django.core.files.storage import default_storage
 
-from captioning.datasets import checked_name, find_named, references_of
+from captioning.datasets.queries import checked_name, find_named, references_of
 from captioning.errors import UserError
 from captioning.metrics import sts
 from captioning.models import Dataset, Split, TrainingSet
-from captioning.networks import pruning as rules
-from captioning.progress import Progress, silent
-from captioning.storage import local_file, store_file
+from captioning.networks.training import pruning as rules
+from captioning.support.progress import Progress, silent
+from captioning.support.storage import local_file, store_file
 
 Strategy = TrainingSet.Strategy
 ALL = "all"

@@ -6,14 +6,14 @@ from typing import Any, cast
 
 from django.db.models import Count, Exists, Func, IntegerField, Max, OuterRef, Q, QuerySet, Subquery
 
-from captioning.datasets import HAS_REFERENCES, PLAYABLE, videos_in
-from captioning.metrics.bootstrap import Uncertainty, bootstrap
+from captioning.datasets.queries import HAS_REFERENCES, PLAYABLE, videos_in
+from captioning.metrics.analysis.bootstrap import Uncertainty, bootstrap
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK, digest
 from captioning.metrics.systems import collected_notes, corpus_table
 from captioning.models import Caption, Dataset, Reference, Split, Video
-from captioning.remembering import recall, remembered
-from captioning.scoring import score_dataset, scores_stamp
+from captioning.scores.stored_scores import score_dataset, scores_stamp
+from captioning.support.cache import recall, remembered
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,12 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from captioning.captioners.feature_shards import delete_unused
+from captioning.captioners.training import delete_captioner
+from captioning.datasets.importing_videos import video_folder
+from captioning.datasets.renaming import Named
 from captioning.errors import UserError, count, name_some
 from captioning.formats.ids import video_id
-from captioning.importing_videos import video_folder
 from captioning.models import (
     Caption,
     Captioner,
@@ -24,10 +27,7 @@ from captioning.models import (
     VideoFeatures,
 )
 from captioning.models.jobs import UNFINISHED
-from captioning.renaming import Named
-from captioning.shards import delete_unused
-from captioning.storage import delete_folder
-from captioning.training import delete_captioner
+from captioning.support.storage import delete_folder
 
 
 @dataclass(frozen=True)

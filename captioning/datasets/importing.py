@@ -8,10 +8,10 @@ from pathlib import Path
 
 from django.db import transaction
 
-from captioning.datasets import HAS_REFERENCES, PLAYABLE, checked_name, references_of
+from captioning.datasets.leakage import moved_videos_notes
+from captioning.datasets.queries import HAS_REFERENCES, PLAYABLE, checked_name, references_of
 from captioning.errors import UserError, count, name_some
 from captioning.formats.captions import read_captions, read_references
-from captioning.leakage import moved_videos_notes
 from captioning.models import Caption, Dataset, Reference, System, TrainingRecord, Video
 
 EXAMPLES = 5

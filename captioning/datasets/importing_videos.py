@@ -8,14 +8,14 @@ from pathlib import Path
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from captioning.datasets.importing import EXAMPLES, Report, unknown_videos_note, videos_by_name
 from captioning.errors import UserError, count, name_some
 from captioning.formats.archives import unpack
 from captioning.formats.captions import read_video_urls
 from captioning.formats.ids import VIDEO_EXTENSIONS, video_id
-from captioning.importing import EXAMPLES, Report, unknown_videos_note, videos_by_name
 from captioning.models import Dataset, Video
-from captioning.progress import Progress, silent
-from captioning.storage import random_name, store_file
+from captioning.support.progress import Progress, silent
+from captioning.support.storage import random_name, store_file
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".gz")
 

@@ -13,7 +13,7 @@ from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import MissingFileError, Response, SlicedFile, StaticFile
 
 from captioning.limits import PIECE_BYTES
-from captioning.storage import is_local
+from captioning.support.storage import is_local
 
 # A stored video is never overwritten, so a browser may keep it for good.
 HEADERS = [

@@ -9,8 +9,8 @@ from typing import TypeVar
 from django.db import models, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from captioning.datasets.leakage import moved_videos_notes
 from captioning.errors import UserError, count, name_some
-from captioning.leakage import moved_videos_notes
 from captioning.models import Caption, Dataset, Reference, Split, Video
 from captioning.models.data import NAME_LENGTH
 

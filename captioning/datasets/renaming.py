@@ -5,11 +5,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from captioning.datasets import checked_name
+from captioning.captioners.training_sets import ALL
+from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count, name_some
-from captioning.imported_scores import copy_scores
 from captioning.models import Captioner, Dataset, FeatureSet, Job, System, TrainingSet
-from captioning.pruning import ALL
+from captioning.scores.imported_scores import copy_scores
 
 Named = Dataset | System | FeatureSet | TrainingSet | Captioner
 

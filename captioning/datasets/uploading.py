@@ -14,18 +14,18 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
+from captioning.captioners.feature_sets import add_features
+from captioning.datasets.importing import Report, add_captions, add_references
+from captioning.datasets.importing_videos import add_videos
 from captioning.errors import UserError, name_some
-from captioning.features import add_features
-from captioning.imported_scores import add_scores
-from captioning.importing import Report, add_captions, add_references
-from captioning.importing_videos import add_videos
 from captioning.jobs import start_job
 from captioning.jobs.uploads import FOLDER, are_kept, discard_uploads, keep_uploads, uploaded_paths
 from captioning.metrics.settings import digest
 from captioning.models import Dataset, Job
 from captioning.models.jobs import UNFINISHED
-from captioning.remembering import recall, remembered
-from captioning.storage import stored_names
+from captioning.scores.imported_scores import add_scores
+from captioning.support.cache import recall, remembered
+from captioning.support.storage import stored_names
 
 KEPT_FOR = timedelta(hours=24)
 SALT = "captioning.uploading"

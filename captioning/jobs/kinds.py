@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 if TYPE_CHECKING:
-    from captioning.importing import Report
+    from captioning.datasets.importing import Report
 
 CPU, GPU = QUEUES = ("cpu", "gpu")
 

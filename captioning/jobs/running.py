@@ -10,7 +10,7 @@ from captioning.errors import UserError
 from captioning.jobs.kinds import all_kinds
 from captioning.jobs.states import end, of_run
 from captioning.models import JobState
-from captioning.without_torch import explaining_missing_torch
+from captioning.support.without_torch import explaining_missing_torch
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from captioning.errors import UserError
-from captioning.storage import delete_folder, local_folder, random_name, stored_names
+from captioning.support.storage import delete_folder, local_folder, random_name, stored_names
 
 FOLDER = "uploads"
 PREFIX = re.compile(rf"{FOLDER}/[0-9a-f]{{32}}")

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from captioning import pruning
+from captioning.captioners import training_sets
+from captioning.captioners.feature_sets import extract_features, extraction_report
+from captioning.captioners.generating import caption_dataset, caption_notes, usual_split
+from captioning.captioners.training import find_captioner, train_captioner
+from captioning.datasets.importing import Report
+from captioning.datasets.importing_videos import add_videos
 from captioning.errors import count
-from captioning.features import extract_features, extraction_report
-from captioning.generating import caption_dataset, caption_notes, usual_split
-from captioning.importing import Report
-from captioning.importing_videos import add_videos
 from captioning.jobs.uploads import uploaded_paths
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes
 from captioning.models import Dataset
 from captioning.networks.settings import DEFAULT_SEED
-from captioning.progress import Progress
-from captioning.scoring import score_dataset
-from captioning.training import find_captioner, train_captioner
+from captioning.scores.stored_scores import score_dataset
+from captioning.support.progress import Progress
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES, FeatureSettings
 
 
@@ -40,7 +40,7 @@ def extract(
 def prune(
     dataset: Dataset, progress: Progress, strategy: str, name: str | None = None, seed: int = 0
 ) -> Report:
-    return Report(pruning.prune(dataset, strategy, name, seed, progress).summary)
+    return Report(training_sets.prune(dataset, strategy, name, seed, progress).summary)
 
 
 def train(

@@ -11,10 +11,10 @@ from multiprocessing.process import BaseProcess
 from django.db import DatabaseError, close_old_connections, connections
 from django.db.models.functions import Now
 
-from captioning.children import start_child
 from captioning.jobs import queues
 from captioning.jobs.states import claim, is_ready, of_run, release, stale
 from captioning.models import Job, JobState
+from captioning.support.subprocesses import start_child
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 from captioning.errors import count, name_some
-from captioning.metrics.cider import SIGMA
-from captioning.metrics.ngrams import Tokens
+from captioning.metrics.ngrams.cider import SIGMA
+from captioning.metrics.ngrams.index import Tokens
 
 # Over a fifth of the words of English captions are among these, and few of other languages' are.
 ENGLISH = frozenset(

@@ -7,16 +7,17 @@ from typing import Self
 import numpy as np
 
 from captioning.errors import UserError, count, name_some
-from captioning.metrics import bleu, cautions, stanford, sts
-from captioning.metrics.cider import Cider
-from captioning.metrics.java import JavaError, java_available
-from captioning.metrics.meteor import Meteor
-from captioning.metrics.ngrams import Floats, NgramIndex, Sentences, Tokens
-from captioning.metrics.rouge import Rouge
+from captioning.metrics import cautions, sts
+from captioning.metrics.ngrams import bleu, stanford
+from captioning.metrics.ngrams.cider import Cider
+from captioning.metrics.ngrams.index import Floats, NgramIndex, Sentences, Tokens
+from captioning.metrics.ngrams.java import JavaError, java_available
+from captioning.metrics.ngrams.meteor import Meteor
+from captioning.metrics.ngrams.rouge import Rouge
+from captioning.metrics.ngrams.tokenizer import tokenize
 from captioning.metrics.scores import Scores, corpus_scores, in_order, overall
 from captioning.metrics.settings import QUICK, References, Settings, chosen_metrics
-from captioning.metrics.tokenizer import tokenize
-from captioning.progress import Progress, silent
+from captioning.support.progress import Progress, silent
 
 __all__ = ["Evaluator", "Scores", "java_available", "overall"]
 

@@ -19,7 +19,7 @@ from captioning.metrics.systems import (
     corpus_table,
     score_systems,
 )
-from captioning.progress import Progress, silent
+from captioning.support.progress import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from captioning.errors import UserError, count, name_some
-from captioning.metrics.ngrams import Floats
+from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.scores import BUILT_IN, COLUMNS, DESCRIPTIVE, Scores, in_order
 from captioning.metrics.systems import CaptionsBySystem
 

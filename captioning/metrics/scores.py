@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from captioning.metrics import bleu, meteor
-from captioning.metrics.ngrams import Floats
+from captioning.metrics.ngrams import bleu, meteor
+from captioning.metrics.ngrams.index import Floats
 
 # What users ask for, and the columns that each gives, in the order that papers print them.
 COLUMNS = {

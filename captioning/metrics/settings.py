@@ -8,7 +8,8 @@ from itertools import chain
 import numpy as np
 
 from captioning.errors import UserError, name_some
-from captioning.metrics import cider, rouge, sts
+from captioning.metrics import sts
+from captioning.metrics.ngrams import cider, rouge
 from captioning.metrics.scores import COLUMNS
 from captioning.version import VERSION
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from captioning.errors import UserError
-from captioning.metrics.ngrams import Floats
-from captioning.progress import Progress, silent
+from captioning.metrics.ngrams.index import Floats
+from captioning.support.progress import Progress, silent
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
 # The default model was published with this limit. Tokens beyond it are not read.

@@ -8,7 +8,7 @@ from captioning.metrics import sts
 from captioning.metrics.evaluator import Evaluator
 from captioning.metrics.scores import Scores, overall
 from captioning.metrics.settings import QUICK, References
-from captioning.progress import Progress, silent
+from captioning.support.progress import Progress, silent
 
 CaptionsBySystem = Mapping[str, Mapping[str, str]]
 

@@ -1,3 +1,5 @@
+"""The tables of datasets, captioners, scores and jobs."""
+
 from captioning.models.captioners import Captioner
 from captioning.models.data import Caption, Dataset, Reference, Split, System, TrainingRecord, Video
 from captioning.models.features import FeatureSet, VideoFeatures

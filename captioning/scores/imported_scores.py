@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from django.db import transaction
 
-from captioning.datasets import captions_of, checked_name
+from captioning.datasets.importing import Report
+from captioning.datasets.queries import captions_of, checked_name
 from captioning.errors import UserError, count, name_some
 from captioning.formats.metric_scores import read_metric_scores
-from captioning.importing import Report
 from captioning.metrics.imported import match_captions, with_values
-from captioning.metrics.ngrams import Floats, Integers, look_up
+from captioning.metrics.ngrams.index import Floats, Integers, look_up
 from captioning.metrics.scores import Scores
 from captioning.metrics.systems import CaptionsBySystem
 from captioning.models import Dataset, ImportedScore

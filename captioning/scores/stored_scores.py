@@ -8,18 +8,18 @@ from itertools import repeat
 
 import numpy as np
 
-from captioning.datasets import HAS_REFERENCES, captions_of, references_of
-from captioning.imported_scores import add_scores, remove_scores, with_stored_imports
-from captioning.leakage import leakage_notes
+from captioning.datasets.leakage import leakage_notes
+from captioning.datasets.queries import HAS_REFERENCES, captions_of, references_of
 from captioning.metrics.cautions import coverage
 from captioning.metrics.evaluator import NEEDS_JAVA, Evaluator
-from captioning.metrics.java import java_available
-from captioning.metrics.ngrams import Floats
+from captioning.metrics.ngrams.index import Floats
+from captioning.metrics.ngrams.java import java_available
 from captioning.metrics.scores import COLUMNS, FROM_TOTALS, Scores, in_order
 from captioning.metrics.settings import QUICK, References, Settings, chosen_metrics, digest
 from captioning.metrics.systems import CaptionsBySystem, evaluated_references
 from captioning.models import Dataset, Split, StoredScore
-from captioning.progress import Progress, silent
+from captioning.scores.imported_scores import add_scores, remove_scores, with_stored_imports
+from captioning.support.progress import Progress, silent
 
 __all__ = ["add_scores", "remove_scores", "score_dataset", "scores_stamp", "stored_scores"]
 

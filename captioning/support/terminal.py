@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
-from captioning.significance import LEVEL
+from captioning.support.significance import LEVEL
 
 WIDTH = 100
 

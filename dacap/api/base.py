@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from captioning import deleting
+from captioning.datasets import deleting
 from captioning.errors import UserError, without_flags
 
 LARGEST = 2**31 - 1

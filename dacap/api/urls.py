@@ -3,10 +3,10 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.routers import SimpleRouter
 
-from dacap.api import contents
-from dacap.api.assessors import AssessorViews
-from dacap.api.campaigns import CampaignViews
-from dacap.api.datasets import DatasetViews
+from dacap.api.campaigns.assessors import AssessorViews
+from dacap.api.campaigns.views import CampaignViews
+from dacap.api.datasets import contents
+from dacap.api.datasets.views import DatasetViews
 from dacap.api.jobs import JobViews
 
 router = SimpleRouter(use_regex_path=False)

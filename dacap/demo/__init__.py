@@ -1,0 +1,1 @@
+"""The demo: drawn clips, and a study of them with simulated assessors."""

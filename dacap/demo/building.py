@@ -11,23 +11,23 @@ from random import Random
 import numpy as np
 from django.db import transaction
 
-from assessment.campaigns import create_campaign
-from assessment.method.simulated import BARELY_MOVES, CAREFUL, LENIENT, NEVER_WATCHES, RANDOM
+from assessment.campaigns.creating import create_campaign
+from assessment.campaigns.progress import campaign_progress
+from assessment.collection.simulation import simulate_assessor
+from assessment.method.quality.personas import BARELY_MOVES, CAREFUL, LENIENT, NEVER_WATCHES, RANDOM
 from assessment.models import Campaign
-from assessment.results import campaign_findings
-from assessment.simulating import simulate_assessor
-from assessment.watching import campaign_progress
-from captioning.datasets import references_of, split_dataset, videos_in
+from assessment.results.findings import campaign_findings
+from captioning.captioners.feature_sets import extract_features
+from captioning.captioners.generating import caption_dataset
+from captioning.captioners.training import train_captioner
+from captioning.datasets.importing import add_references, store_captions
+from captioning.datasets.importing_videos import add_videos
+from captioning.datasets.queries import references_of, split_dataset, videos_in
 from captioning.errors import UserError
-from captioning.features import extract_features
-from captioning.generating import caption_dataset
-from captioning.importing import add_references, store_captions
-from captioning.importing_videos import add_videos
 from captioning.models import Dataset, Split
-from captioning.progress import Progress, silent
-from captioning.training import train_captioner
+from captioning.support.progress import Progress, silent
+from captioning.support.without_torch import NoTorch, explaining_missing_torch
 from captioning.video.settings import PIXELS, FeatureSettings
-from captioning.without_torch import NoTorch, explaining_missing_torch
 from dacap.demo.clips import DrawnClip, draw_clips, truthfulness
 
 NAME = "demo"

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.checks import Error, register
 
 from captioning.errors import UserError
-from dacap.address import origin_parts
+from dacap.home.address import origin_parts
 
 
 def _problems() -> Iterator[Error]:

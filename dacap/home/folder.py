@@ -63,7 +63,7 @@ def prepare_home() -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
-    from dacap.checks import refuse_bad_settings
+    from dacap.home.checks import refuse_bad_settings
 
     refuse_bad_settings()
     with migrating():

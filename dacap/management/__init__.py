@@ -1,0 +1,1 @@
+"""The command line. Each command checks its input and calls one function."""

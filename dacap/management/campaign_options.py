@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from dacap.command import positive, seed
+from dacap.management.command import positive, seed
 
 
 def action_adder(parser: ArgumentParser) -> Callable[..., ArgumentParser]:

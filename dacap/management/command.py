@@ -13,8 +13,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from captioning.errors import UserError
-from captioning.without_torch import explaining_missing_torch
-from dacap.home import prepare_home
+from captioning.support.without_torch import explaining_missing_torch
+from dacap.home.folder import prepare_home
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
-from assessment.campaigns import find_campaign
-from assessment.crowds.paying import Confirm, Submission, summary
+from assessment.campaigns.creating import find_campaign
+from assessment.crowds.pay.approval import Confirm, Submission, summary
 from captioning.formats.spreadsheet import write_csv
-from dacap.command import DacapCommand
+from dacap.management.command import DacapCommand
 
 SUBMISSION_COLUMNS = ("id", "member", "status", "reward", "assessor", "finished", "standing")
 

@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
-from captioning.datasets import find_dataset, find_named
+from captioning.datasets.queries import find_dataset, find_named
+from captioning.datasets.renaming import Named, noun_of, siblings
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet
-from captioning.renaming import Named, noun_of, siblings
 
 PARTS: dict[str, type[Named]] = {
     "dataset": Dataset,

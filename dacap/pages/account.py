@@ -6,8 +6,8 @@ from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from rest_framework.authtoken.models import Token
 
+from dacap.accounts.tokens import renew_token, revoke_token
 from dacap.pages.forms import ActionForm, page
-from dacap.tokens import renew_token, revoke_token
 
 NEW_TOKEN = "new_token"
 

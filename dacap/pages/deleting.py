@@ -8,14 +8,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from assessment import steering
+from assessment.campaigns import administration
 from assessment.models import Rating
-from captioning.deleting import Deletable, References, Videos, delete, what_goes_with, what_stays
+from captioning.datasets.deleting import (
+    Deletable,
+    References,
+    Videos,
+    delete,
+    what_goes_with,
+    what_stays,
+)
+from captioning.datasets.renaming import Named, noun_of
 from captioning.errors import UserError, count
-from captioning.imported_scores import remove_scores
 from captioning.models import Dataset, ImportedScore, System, Video
-from captioning.renaming import Named, noun_of
-from dacap.pages.campaigns import get_campaign
+from captioning.scores.imported_scores import remove_scores
+from dacap.pages.campaigns.overview import get_campaign
 
 
 def listed_on(thing: Named) -> str:
@@ -94,14 +101,14 @@ def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
 
     def act() -> str:
-        if steering.delete_campaign(campaign):
+        if administration.delete_campaign(campaign):
             return f"Deleted the campaign {campaign.name}."
         if campaign.recruiting_alarm:
             messages.error(request, campaign.recruiting_alarm)
         return f"Archived the campaign {campaign.name}. Its ratings and results stay."
 
-    wording: dict[str, Any] = {"goes": steering.what_goes_with(campaign)}
-    if reason := steering.why_kept(campaign):
+    wording: dict[str, Any] = {"goes": administration.what_goes_with(campaign)}
+    if reason := administration.why_kept(campaign):
         stays = (
             f"This campaign {reason}, so it is never deleted. Once archived it offers no HITs, "
             "but its ratings and results stay, and it can be opened again."
@@ -115,7 +122,7 @@ def erase_assessor(request: HttpRequest, pk: int, assessor: int) -> HttpResponse
     found = get_object_or_404(get_campaign(pk).assessors, pk=assessor)
 
     def act() -> str:
-        steering.erase_assessor(found)
+        administration.erase_assessor(found)
         return f"Erased the data of {found.pseudonym}."
 
     ratings = Rating.objects.filter(assignment__assessor=found).count()

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 
-from assessment.bills import Confirm, Unconfirmed, agreed_to
+from assessment.campaigns.bills import Confirm, Unconfirmed, agreed_to
 from captioning.errors import UserError
 from captioning.models import Split
 from captioning.models.data import NAME_LENGTH

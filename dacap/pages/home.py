@@ -2,10 +2,10 @@ from django.db.models import OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from captioning.browsing import how_many
-from captioning.importing import get_dataset
+from captioning.datasets.browsing import how_many
+from captioning.datasets.importing import get_dataset
 from captioning.models import Dataset, Job, System, Video
-from dacap.pages.campaigns import listed_campaigns
+from dacap.pages.campaigns.overview import listed_campaigns
 from dacap.pages.forms import ActionForm, name_field, page
 from dacap.pages.jobs import recent_jobs
 

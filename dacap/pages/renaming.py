@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from captioning.renaming import Named, noun_of, rename, what_keeps_its_name
+from captioning.datasets.renaming import Named, noun_of, rename, what_keeps_its_name
 from dacap.pages.deleting import listed_on
 from dacap.pages.forms import ActionForm, name_field, page
 

@@ -1,17 +1,10 @@
 from django.urls import include, path
 
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet
-from dacap.pages import (
-    account,
-    captioners,
-    datasets,
-    deleting,
-    home,
-    jobs,
-    new_campaign,
-    renaming,
-    uploads,
-)
+from dacap.pages import account, deleting, home, jobs, renaming
+from dacap.pages.campaigns import creating
+from dacap.pages.datasets import captioners, uploads
+from dacap.pages.datasets import contents as datasets
 
 _DATASET = [
     path("", datasets.overview, name="dataset"),
@@ -27,8 +20,8 @@ _DATASET = [
     path("add/", uploads.upload, name="upload"),
     path("add/<slug:what>/", uploads.upload, name="upload"),
     path("captioners/", captioners.workbench, name="workbench"),
-    path("campaign/", new_campaign.new_campaign, name="new-campaign"),
-    path("campaign/estimate/", new_campaign.estimate, name="estimate"),
+    path("campaign/", creating.new_campaign, name="new-campaign"),
+    path("campaign/estimate/", creating.estimate, name="estimate"),
 ]
 _PARTS = {
     "dataset": Dataset,
@@ -42,7 +35,7 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("account/", account.account, name="account"),
     path("datasets/<int:pk>/", include(_DATASET)),
-    path("campaigns/<int:pk>/", include("dacap.pages.campaign_urls")),
+    path("campaigns/<int:pk>/", include("dacap.pages.campaigns.urls")),
     path("systems/<int:pk>/captions.json", datasets.system_captions, name="system-captions"),
     path("captioners/<int:pk>/", captioners.captioner, name="captioner"),
     path("captioners/<int:pk>/curves.svg", captioners.curves, name="curves"),

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 
-from dacap.refusals import is_api, refusal
+from dacap.server.refusals import is_api, refusal
 
 # More than a rating writes, so that on a filling disk this fails first.
 TRIAL_BYTES = 64 * 1024

@@ -12,8 +12,8 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from captioning import limits
-from dacap.refusals import refusal
-from dacap.throttle import REQUESTS, client_address, is_this_machine
+from dacap.server.rate_limits import REQUESTS, client_address, is_this_machine
+from dacap.server.refusals import refusal
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

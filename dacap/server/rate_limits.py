@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from captioning import limits
-from dacap.refusals import refusal
+from dacap.server.refusals import refusal
 
 
 class Throttle:

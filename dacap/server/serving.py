@@ -17,10 +17,10 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
-from captioning.children import load_in_child, start_child
 from captioning.errors import UserError
 from captioning.jobs.kinds import QUEUES
-from dacap.home import remember_address
+from captioning.support.subprocesses import load_in_child, start_child
+from dacap.home.folder import remember_address
 
 THREADS = 32
 # Browsers hold several idle connections each, and every one counts.

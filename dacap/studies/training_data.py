@@ -5,23 +5,34 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from assessment.campaigns import create_campaign
+from assessment.campaigns.creating import create_campaign
 from assessment.method.design import Method
 from assessment.models import Campaign, State
-from captioning.datasets import PLAYABLE, captions_of, checked_name, references_of, videos_in
+from captioning.captioners.feature_sets import choose_features
+from captioning.captioners.generating import (
+    caption_dataset,
+    caption_notes,
+    captionable,
+    usual_split,
+)
+from captioning.captioners.training import train_captioner
+from captioning.captioners.training_sets import Strategy, prune
+from captioning.datasets.queries import (
+    PLAYABLE,
+    captions_of,
+    checked_name,
+    references_of,
+    videos_in,
+)
 from captioning.errors import UserError
-from captioning.features import choose_features
-from captioning.generating import caption_dataset, caption_notes, captionable, usual_split
 from captioning.metrics import sts
-from captioning.metrics.bootstrap import Uncertainty, bootstrap
+from captioning.metrics.analysis.bootstrap import Uncertainty, bootstrap
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK, chosen_metrics
 from captioning.models import Dataset, FeatureSet, Split, TrainingSet
 from captioning.networks.settings import DEFAULT_SEED, Settings, choose_settings
-from captioning.progress import Progress, silent
-from captioning.pruning import Strategy, prune
-from captioning.scoring import stored_scores
-from captioning.training import train_captioner
+from captioning.scores.stored_scores import stored_scores
+from captioning.support.progress import Progress, silent
 
 PRUNED = {"HOM": Strategy.HOMOGENEOUS, "DIV": Strategy.DIVERSE, "RAND": Strategy.RANDOM}
 

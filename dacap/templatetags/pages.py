@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from assessment.reports.tables import BLANK, signed
+from assessment.results.reports.tables import BLANK, signed
+from captioning.datasets.media import video_url
 from captioning.errors import count, without_flags
-from captioning.media import video_url
-from captioning.metrics.tables import shown
+from captioning.metrics.analysis.tables import shown
 from captioning.models import Job, Video
 
 JOB_TITLES = {

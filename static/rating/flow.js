@@ -1,7 +1,7 @@
 import { pressed, pressOnEnter, showScreen } from "./dom.js";
 import { offerCodes } from "./codes.js";
 import { lastAnswer, practise, rateItems } from "./hit.js";
-import { ItemScreen } from "./item.js";
+import { ItemScreen } from "./item/item.js";
 import { showLastPage, showNotice } from "./notice.js";
 import { Outbox } from "./outbox.js";
 

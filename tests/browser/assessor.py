@@ -6,11 +6,11 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from assessment.collection.offering import claim_hit
+from assessment.collection.saving import Answer, save_rating
 from assessment.models import Clip, Rating
-from assessment.offering import claim_hit
-from assessment.rating import Answer, save_rating
-from captioning.importing_videos import video_folder
-from captioning.storage import random_name, store_file
+from captioning.datasets.importing_videos import video_folder
+from captioning.support.storage import random_name, store_file
 from tests.fixtures import CLIP_SECONDS, careful_score
 
 IN_BOTH_BROWSERS = pytest.mark.parametrize("engine", ["chromium", "firefox"], scope="module")

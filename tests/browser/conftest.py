@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from assessment.assessors import INVITATION, admit
+from assessment.collection.admission import INVITATION, admit
 from dacap.demo.drawing import draw_clip
 from tests import needs
 from tests.browser.assessor import skip_to

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from assessment.collection.texts import consent_version
 from assessment.crowds.mturk.exporting import make_batch
 from assessment.crowds.mturk.importing import import_results
-from assessment.site.texts import consent_version
 from tests.assessment.crowds.mturk.batches import (
     HOSTILE,
     careful_scores,

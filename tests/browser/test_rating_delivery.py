@@ -11,9 +11,9 @@ import pytest
 from django.db import connection
 from playwright.sync_api import expect
 
+from assessment.campaigns.administration import close_campaign, erase_assessor
+from assessment.collection.saving import Answer, save_rating
 from assessment.models import Campaign, State
-from assessment.rating import Answer, save_rating
-from assessment.steering import close_campaign, erase_assessor
 from tests import needs
 from tests.assessment.site.visitor import let_claims_expire
 from tests.browser.assessor import (

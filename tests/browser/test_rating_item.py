@@ -8,8 +8,8 @@ import pytest
 from django.core.files.storage import default_storage
 from playwright.sync_api import Locator, expect
 
+from assessment.campaigns.administration import change_settings
 from assessment.models import Rating
-from assessment.steering import change_settings
 from tests.browser.assessor import (
     HOLD_PLAY,
     IN_BOTH_BROWSERS,

@@ -6,13 +6,13 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect
 
+from assessment.campaigns.administration import change_settings, close_campaign, pause_campaign
+from assessment.collection.texts import consent_version
+from assessment.crowds.interface import Arrival, Exit, Recruiter
 from assessment.crowds.kinds import RECRUITERS
 from assessment.crowds.links import add_panel, crowd_link, open_link, panel_link
-from assessment.crowds.shape import Arrival, Exit, Recruiter
 from assessment.models import Assessor, Assignment, Rating
-from assessment.results import campaign_result
-from assessment.site.texts import consent_version
-from assessment.steering import change_settings, close_campaign, pause_campaign
+from assessment.results.findings import campaign_result
 from tests.browser.assessor import (
     IN_BOTH_BROWSERS,
     begin,

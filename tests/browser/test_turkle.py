@@ -14,8 +14,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from assessment.results import campaign_result
-from assessment.site.texts import consent_version
+from assessment.collection.texts import consent_version
+from assessment.results.findings import campaign_result
 from tests.assessment.crowds.mturk.batches import HOSTILE, careful_scores, stored_scores
 from tests.browser.assessor import begin, expect_item, rate
 from tests.fixtures import do_hit

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from captioning.features import add_features
-from captioning.importing import get_dataset, store_references
+from captioning.captioners.feature_sets import add_features
+from captioning.datasets.importing import get_dataset, store_references
 from tests.captioning.networks.tiny import scenes
 
 

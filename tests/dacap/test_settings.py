@@ -5,9 +5,9 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from captioning.errors import UserError
-from dacap.checks import check_settings
-from dacap.database import database_from
-from dacap.home import prepare_home
+from dacap.home.checks import check_settings
+from dacap.home.database import database_from
+from dacap.home.folder import prepare_home
 from tests.services import environment_for, run_dacap
 
 

@@ -10,13 +10,13 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 
+from assessment.campaigns.administration import mark_handed_out
+from assessment.collection.content import hit_content
+from assessment.collection.verdicts import review_finished_hits
 from assessment.crowds.addresses import checked_base, is_private
 from assessment.crowds.links import public_url
 from assessment.crowds.mturk.template import batch_template, inert_json, item_columns
 from assessment.models import Campaign, Hit, State
-from assessment.reviewing import review_finished_hits
-from assessment.site.content import hit_content
-from assessment.steering import mark_handed_out
 from captioning.errors import UserError, count
 from captioning.formats.spreadsheet import write_csv
 

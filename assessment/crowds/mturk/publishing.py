@@ -11,16 +11,16 @@ from xml.sax.saxutils import escape
 
 from botocore.exceptions import ClientError
 
-from assessment.crowds import paying
+from assessment.campaigns.administration import change_settings, locked, mark_handed_out
+from assessment.campaigns.progress import campaign_progress
 from assessment.crowds.addresses import checked_base, require_public_address
 from assessment.crowds.advert import advert, expected_minutes
 from assessment.crowds.links import crowd_link
 from assessment.crowds.mturk.qualifications import Qualifications
 from assessment.crowds.mturk.service import Service, explained
 from assessment.crowds.mturk.sites import MTURK
+from assessment.crowds.pay import approval
 from assessment.models import Campaign, Crowd
-from assessment.steering import change_settings, locked, mark_handed_out
-from assessment.watching import campaign_progress
 from captioning.errors import UserError, count
 
 SCHEMA = (
@@ -46,12 +46,12 @@ class Offer:
 
 
 def publish_hits(
-    service: Service, campaign: Campaign, offer: Offer, confirm: paying.Confirm
+    service: Service, campaign: Campaign, offer: Offer, confirm: approval.Confirm
 ) -> int:
     """Bring the HITs up to the total or, with none, up to what is needed. Returns those added."""
-    paying.require_open(campaign)
+    approval.require_open(campaign)
     require_public_address("MTurk")
-    reward = paying.checked_reward(campaign, offer.reward)
+    reward = approval.checked_reward(campaign, offer.reward)
     if not 1 <= offer.days <= 365 or (offer.total or 0) > MOST_HITS:
         raise UserError(f"HITs last 1 to 365 days, and there can be {MOST_HITS:,} at most.")
     sites = [_origin(site) for site in offer.worker_sites]
@@ -68,7 +68,7 @@ def publish_hits(
         f"Publish {count(len(slots), 'HIT')} at {reward} each on {service.place}? "
         f"That commits {cost:,.2f} US dollars in all, with fees."
     )
-    confirm(paying.Bill(question, cost, slots))
+    confirm(approval.Bill(question, cost, slots))
     change_settings(campaign, reward=reward)
     mark_handed_out(campaign)
     crowd.settings["worker_sites"] = sorted({*crowd.settings["worker_sites"], *sites})
@@ -81,14 +81,14 @@ def publish_hits(
     return len(slots)
 
 
-def sync_assignments(service: Service, campaign: Campaign) -> list[paying.Submission]:
+def sync_assignments(service: Service, campaign: Campaign) -> list[approval.Submission]:
     """What workers have submitted. Their ratings are in dacap already."""
     crowd = _crowd(service, campaign)
     hits = _recover(service, crowd)
     if not crowd.settings["hits"]:
         raise UserError(f"{campaign} has no HITs on {service.place}.")
     listed = [
-        paying.Submission(
+        approval.Submission(
             id=assignment["AssignmentId"],
             member=assignment["WorkerId"],
             status=assignment["AssignmentStatus"],
@@ -100,17 +100,17 @@ def sync_assignments(service: Service, campaign: Campaign) -> list[paying.Submis
             "list_assignments_for_hit", "Assignments", HITId=hit["HITId"]
         )
     ]
-    return paying.with_records(crowd, listed)
+    return approval.with_records(crowd, listed)
 
 
 def approve_assignments(
-    service: Service, campaign: Campaign, confirm: paying.Confirm, also: Collection[str] = ()
+    service: Service, campaign: Campaign, confirm: approval.Confirm, also: Collection[str] = ()
 ) -> int:
-    due = paying.due_for_approval(sync_assignments(service, campaign), also)
+    due = approval.due_for_approval(sync_assignments(service, campaign), also)
     if due:
         masters = _crowd(service, campaign).settings["masters"]
         total = sum((_with_fee(one.reward, masters) for one in due), Decimal())
-        confirm(paying.approval_bill(due, total, f"US dollars on {service.place}"))
+        confirm(approval.approval_bill(due, total, f"US dollars on {service.place}"))
     for submission in due:
         _approve(service, submission.id)
     return len(due)
@@ -201,7 +201,7 @@ def _approve(service: Service, assignment: str) -> None:
 
 
 def _with_fee(reward: Decimal, masters: bool) -> Decimal:
-    return reward + (reward * (FEE + masters * MASTERS_FEE)).quantize(paying.CENT, ROUND_UP)
+    return reward + (reward * (FEE + masters * MASTERS_FEE)).quantize(approval.CENT, ROUND_UP)
 
 
 def _origin(site: str) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from assessment.crowds.interface import Arrival, Exit, Outcome, Recruiter
 from assessment.crowds.links import id_in
 from assessment.crowds.mturk.sites import FRAME_ORIGINS, PREVIEW_ID, SUBMIT_ORIGINS, SUBMIT_PATH
-from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter
 from assessment.models import Crowd, Visit
 from captioning.errors import UserError
 

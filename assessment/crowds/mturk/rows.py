@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from assessment.collection.saving import MOST_CHANGES, Answer, Terms
 from assessment.crowds.mturk.sites import MTURK, TURKLE
-from assessment.rating import MOST_CHANGES, Answer, Terms
 from captioning.errors import UserError
 from captioning.formats.tables import clean_cell, read_table
 

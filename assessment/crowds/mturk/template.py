@@ -3,17 +3,18 @@
 import json
 import re
 from pathlib import Path
+from posixpath import normpath
 from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from assessment.collection.content import page_content
 from assessment.crowds.mturk.sites import PREVIEW_ID, SUBMIT_ORIGINS, SUBMIT_PATH
 from assessment.models import Campaign
-from assessment.site.content import page_content
 
-STYLES = ("rating.css", "item.css")
-_IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
+STYLES = ("rating.css", "item/item.css")
+_IMPORT = re.compile(r'^import .* from "(\..+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _COMMENT = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)\n", re.MULTILINE | re.DOTALL)
 # A quoted string, which stays, or a space that means nothing in either CSS or JavaScript.
@@ -62,7 +63,8 @@ def _joined(module: str, seen: set[str]) -> str:
         return ""
     seen.add(module)
     source = _static(module)
-    imported = "".join(_joined(name, seen) for name in _IMPORT.findall(source))
+    paths = (normpath(f"{module}/../{path}") for path in _IMPORT.findall(source))
+    imported = "".join(_joined(path, seen) for path in paths)
     return imported + _EXPORT.sub("", _IMPORT.sub("", source))
 
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from assessment.bills import Bill as Bill
-from assessment.bills import Confirm as Confirm
-from assessment.bills import Unconfirmed as Unconfirmed
-from assessment.bills import agreed_to as agreed_to
+from assessment.campaigns.bills import Bill as Bill
+from assessment.campaigns.bills import Confirm as Confirm
+from assessment.campaigns.bills import Unconfirmed as Unconfirmed
+from assessment.campaigns.bills import agreed_to as agreed_to
+from assessment.collection.verdicts import review_finished_hits
 from assessment.crowds.visits import credit
 from assessment.models import Campaign, Crowd, ErasedAttempt, Standing, State
-from assessment.reviewing import review_finished_hits
 from captioning.errors import UserError, count, name_some
 
 CENT = Decimal("0.01")

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from django.db.models import Q
 
-from assessment.assessors import INVITATION
+from assessment.collection.admission import INVITATION
+from assessment.collection.earnings import earning, with_reports
 from assessment.crowds.links import code_shown, label_of, with_codes
 from assessment.crowds.mturk.sites import MTURK, TURKLE
-from assessment.earnings import earning, with_reports
 from assessment.models import Assignment, Campaign, ErasedAttempt
 from captioning.formats.spreadsheet import write_csv
 

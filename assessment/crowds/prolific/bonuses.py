@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from assessment.crowds import paying
+from assessment.crowds.pay import approval
 from assessment.crowds.prolific.api import Api, NoAnswer
 from assessment.crowds.prolific.recruiter import prolific_crowd
 from assessment.crowds.prolific.states import from_cents
 from assessment.crowds.prolific.studies import CURRENCY
 from assessment.crowds.prolific.submissions import read_submissions, recorded_bonus
-from assessment.locking import locked
 from assessment.models import Assignment, Campaign, Crowd
+from assessment.models.locking import locked
 from captioning.errors import UserError, count, name_some
 
 # Prolific's advice for one request.
@@ -27,22 +27,22 @@ class _Payment:
 
     id: str
     total: Decimal
-    submissions: Sequence[paying.Submission]
+    submissions: Sequence[approval.Submission]
 
 
 def pay_bonuses(
-    campaign: Campaign, amount: Decimal, confirm: paying.Confirm, to: Collection[str] = ()
+    campaign: Campaign, amount: Decimal, confirm: approval.Confirm, to: Collection[str] = ()
 ) -> int:
     """Bring each submission's bonuses up to `amount` in all, so that a repeat pays nothing.
 
     It goes to the submissions in `to`, or else to all that finished and are or can be approved.
     Returns how many were paid.
     """
-    amount = paying.checked_reward(campaign, amount, "bonus")
+    amount = approval.checked_reward(campaign, amount, "bonus")
     crowd = prolific_crowd(campaign)
     submissions = read_submissions(campaign)[1]
     earners = [s for s in submissions if s.finished and s.status in ("APPROVED", "AWAITING REVIEW")]
-    due = [one for one in (paying.named(submissions, to) or earners) if one.bonus < amount]
+    due = [one for one in (approval.named(submissions, to) or earners) if one.bonus < amount]
     if not due:
         return 0
     with Api() as api:
@@ -57,13 +57,13 @@ def pay_bonuses(
             f"{sum(amount - one.bonus for one in due):,.2f}, and {total:,.2f} in all with fees, "
             f"in {CURRENCY}."
         )
-        confirm(paying.Bill(question, total, sorted(f"{one.id}:{one.bonus}" for one in due)))
+        confirm(approval.Bill(question, total, sorted(f"{one.id}:{one.bonus}" for one in due)))
         for payment in payments:
             _pay(api, crowd, payment, amount)
     return len(due)
 
 
-def _set_up(api: Api, submissions: Sequence[paying.Submission], amount: Decimal) -> _Payment:
+def _set_up(api: Api, submissions: Sequence[approval.Submission], amount: Decimal) -> _Payment:
     lines = "\n".join(f"{one.id},{amount - one.bonus:.2f}" for one in submissions)
     asked = {"study_id": submissions[0].study, "csv_bonuses": lines}
     reply = api.call("POST", "submissions/bonus-payments/", asked)
@@ -91,7 +91,7 @@ def _pay(api: Api, crowd: Crowd, payment: _Payment, amount: Decimal) -> None:
         raise
     for one in payment.submissions:
         # For someone who could not be approved, it stands in for the reward.
-        extra = amount - (one.reward if one.status in paying.GIVEN_UP else 0)
+        extra = amount - (one.reward if one.status in approval.GIVEN_UP else 0)
         done = Assignment.objects.filter(visit__crowd=crowd, visit__reference=one.id)
         done.update(bonus=max(extra, Decimal()))
 

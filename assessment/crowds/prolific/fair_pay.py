@@ -3,7 +3,7 @@
 from decimal import ROUND_UP, Decimal
 
 from assessment.crowds.advert import expected_minutes
-from assessment.crowds.paying import CENT
+from assessment.crowds.pay.approval import CENT
 from assessment.crowds.prolific.states import DRAFT, Study
 from assessment.models import Campaign
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from assessment.crowds.interface import Arrival, Exit, Outcome, Recruiter
 from assessment.crowds.links import crowd_link, id_in
-from assessment.crowds.shape import Arrival, Exit, Outcome, Recruiter
-from assessment.locking import locked
 from assessment.models import Campaign, Crowd, Visit
+from assessment.models.locking import locked
 from assessment.models.ratings import new_code
 
 PROLIFIC = "prolific"

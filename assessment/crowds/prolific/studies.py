@@ -6,10 +6,13 @@ from typing import Any
 
 from django.utils.html import format_html_join
 
-from assessment.crowds import paying
+from assessment.campaigns.administration import change_settings, mark_handed_out
+from assessment.campaigns.progress import campaign_progress
 from assessment.crowds.addresses import require_public_address
 from assessment.crowds.advert import advert, expected_minutes
+from assessment.crowds.interface import Outcome
 from assessment.crowds.links import crowd_link
+from assessment.crowds.pay import approval
 from assessment.crowds.prolific.api import Api
 from assessment.crowds.prolific.fair_pay import pay_warning
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
@@ -18,12 +21,9 @@ from assessment.crowds.prolific.states import PAUSED, RECRUITING, from_cents, mo
 from assessment.crowds.prolific.states import RUNNING as RUNNING
 from assessment.crowds.prolific.states import Study as Study
 from assessment.crowds.prolific.states import studies_of as studies_of
-from assessment.crowds.shape import Outcome
 from assessment.crowds.visits import record_reward
-from assessment.locking import locked
 from assessment.models import Campaign, Crowd
-from assessment.steering import change_settings, mark_handed_out
-from assessment.watching import campaign_progress
+from assessment.models.locking import locked
 from captioning.errors import UserError
 
 CURRENCY = "your Prolific account's currency"
@@ -45,7 +45,7 @@ def draft_study(
     A later study is a copy of the last, so it keeps the screeners and admits nobody twice.
     """
     require_public_address("Prolific")
-    reward = paying.checked_reward(campaign, reward)
+    reward = approval.checked_reward(campaign, reward)
     places = places or campaign_progress(campaign).people_needed
     if not places:
         raise UserError(f"{campaign} needs no more people. Extend it, or give a number of places.")
@@ -99,9 +99,9 @@ def attach_study(campaign: Campaign, study_id: str) -> Study:
     return study
 
 
-def publish_study(campaign: Campaign, confirm: paying.Confirm) -> Study:
+def publish_study(campaign: Campaign, confirm: approval.Confirm) -> Study:
     """Publish the draft as it stands on Prolific. A study can leave that state only once."""
-    paying.require_open(campaign)
+    approval.require_open(campaign)
     require_public_address("Prolific")
     crowd = prolific_crowd(campaign)
     with Api() as api:
@@ -118,7 +118,7 @@ def publish_study(campaign: Campaign, confirm: paying.Confirm) -> Study:
             f"{CURRENCY}."
         )
         question = f"{question} {pay_warning(campaign, draft)}".strip()
-        confirm(paying.Bill(question, total, [draft.id]))
+        confirm(approval.Bill(question, total, [draft.id]))
         if read_study(api.call("GET", f"studies/{draft.id}/")) != draft:
             raise UserError("The draft changed on Prolific in the meantime. Nothing was published.")
         # The hourly pay and the methods paragraph must state what people are really paid.
@@ -138,7 +138,7 @@ def stop_study(campaign: Campaign) -> Study:
 
 def resume_study(campaign: Campaign) -> Study:
     """Recruit again for the places that were left. Their cost was agreed to on publishing."""
-    paying.require_open(campaign)
+    approval.require_open(campaign)
     with Api() as api:
         for study in studies_of(api, prolific_crowd(campaign)):
             if study.status == PAUSED:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
 
-from assessment.crowds import paying
+from assessment.crowds.pay import approval
 from assessment.crowds.prolific.api import Api
 from assessment.crowds.prolific.recruiter import prolific_crowd
 from assessment.crowds.prolific.states import Study, from_cents, studies_of
@@ -13,14 +13,14 @@ from assessment.models import Campaign, Crowd
 from captioning.errors import UserError
 
 
-def read_submissions(campaign: Campaign) -> tuple[list[Study], list[paying.Submission]]:
+def read_submissions(campaign: Campaign) -> tuple[list[Study], list[approval.Submission]]:
     crowd = prolific_crowd(campaign)
     with Api() as api:
         studies = studies_of(api, crowd)
         if not studies:
             raise UserError(f"{campaign} has no study on Prolific. Draft one, or attach your own.")
         listed = [
-            paying.Submission(
+            approval.Submission(
                 id=fields["id"],
                 member=fields["participant_id"],
                 status=(status := fields["status"].replace("_", " ")),
@@ -36,7 +36,7 @@ def read_submissions(campaign: Campaign) -> tuple[list[Study], list[paying.Submi
             for study in studies
             for fields in api.listing("submissions/", study=study.id)
         ]
-    return studies, paying.with_records(crowd, listed)
+    return studies, approval.with_records(crowd, listed)
 
 
 def recorded_bonus(crowd: Crowd, submission: str) -> Decimal:
@@ -46,16 +46,16 @@ def recorded_bonus(crowd: Crowd, submission: str) -> Decimal:
 
 
 def approve_submissions(
-    campaign: Campaign, confirm: paying.Confirm, also: Collection[str] = ()
+    campaign: Campaign, confirm: approval.Confirm, also: Collection[str] = ()
 ) -> int:
     """One request each: Prolific ignores a repeat of it, and has done it when it answers."""
-    due = paying.due_for_approval(read_submissions(campaign)[1], also)
+    due = approval.due_for_approval(read_submissions(campaign)[1], also)
     if not due:
         return 0
     with Api() as api:
         rewards = Counter(submission.reward for submission in due)
         total = sum((total_cost(api, *group) for group in rewards.items()), Decimal())
-        confirm(paying.approval_bill(due, total, CURRENCY))
+        confirm(approval.approval_bill(due, total, CURRENCY))
         # Prolific may refuse those that it gave up on, which must not hold up the rest.
         for done, submission in enumerate(sorted(due, key=lambda one: one.stranded)):
             try:

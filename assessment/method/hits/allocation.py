@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from assessment.method.dice import Dice
-from assessment.method.items import PlannedItem
+from assessment.method.hits.items import PlannedItem
+from assessment.method.hits.seeds import Dice
 
 ROUNDS = 60
 # A bound on the work, for large campaigns whose shared captions allow no perfect deal.

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
-from assessment.method.degrading import degrade
 from assessment.method.design import Design, Kind, Method
-from assessment.method.dice import Dice
-from assessment.method.items import Clip, PlannedItem, Sentence
-from assessment.method.mismatches import MismatchFinder
+from assessment.method.hits.degrading import degrade
+from assessment.method.hits.items import Clip, PlannedItem, Sentence
+from assessment.method.hits.mismatches import MismatchFinder
+from assessment.method.hits.seeds import Dice
 from assessment.method.words import WORD, wording, words
 from captioning.errors import UserError, count, name_some
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 
-from assessment.method.controls import Controls, TooFewMismatches, anchor_advice
 from assessment.method.design import FEWEST_CONTROLS, Design, Kind
-from assessment.method.dice import Dice
-from assessment.method.display import shown
-from assessment.method.items import Clip, PlannedItem
-from assessment.method.positions import arrange
-from assessment.method.shares import deal
+from assessment.method.hits.allocation import deal
+from assessment.method.hits.controls import Controls, TooFewMismatches, anchor_advice
+from assessment.method.hits.display import shown
+from assessment.method.hits.items import Clip, PlannedItem
+from assessment.method.hits.positions import arrange
+from assessment.method.hits.seeds import Dice
 from assessment.method.words import wording
 from captioning.errors import UserError, count, name_some
 

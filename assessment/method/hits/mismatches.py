@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
-from assessment.method.dice import Dice
-from assessment.method.items import Sentence
+from assessment.method.hits.items import Sentence
+from assessment.method.hits.seeds import Dice
 from assessment.method.words import content_words, wording
 
 REST = 200  # searches for which a chosen caption gives way to others as good

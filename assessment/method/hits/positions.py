@@ -7,8 +7,8 @@ one position as at another, even though the two of a pair are far apart whicheve
 from collections.abc import Sequence
 from dataclasses import replace
 
-from assessment.method.dice import Dice
-from assessment.method.items import PlannedItem
+from assessment.method.hits.items import PlannedItem
+from assessment.method.hits.seeds import Dice
 
 PAIR_GAP_PERCENT = 40
 PASSES = 3

@@ -7,7 +7,6 @@ from math import ceil, sqrt
 import numpy as np
 from scipy import stats
 
-from assessment.method import uncertainty
 from assessment.method.design import (
     CONTROL_KINDS,
     FEWEST_CONTROLS,
@@ -17,6 +16,7 @@ from assessment.method.design import (
     choose_design,
     item_seconds,
 )
+from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count
 
 VIDEOS = range(2 * FEWEST_CONTROLS, 1_000_001)

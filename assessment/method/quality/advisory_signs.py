@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from assessment.method.columns import Codes, Flags, Numbers, combine, means, optional, ratio, sums
-from assessment.method.ratings import Ratings
+from assessment.method.rating_arrays import Ratings
 
 LEAST_WATCHED = 0.5
 LONG_RUN = 10

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assessment.method.batches import in_batches, paired_p, rank_sum_p, split_by
+from assessment.method.bulk_tests import in_batches, paired_p, rank_sum_p, split_by
 from assessment.method.columns import optional
-from assessment.method.ratings import Ratings
+from assessment.method.rating_arrays import Ratings
 
 # With fewer, one poor reference could fail a careful assessor.
 FEWEST_FIRST_SIGHTS = 3

@@ -7,11 +7,11 @@ import pandas as pd
 
 from assessment.method.columns import Numbers
 from assessment.method.design import check_method
-from assessment.method.evidence import Evidence, gather_evidence
-from assessment.method.ratings import Ratings, check_ratings
+from assessment.method.quality.advisory_signs import observe_habits
+from assessment.method.quality.evidence import Evidence, gather_evidence
+from assessment.method.rating_arrays import Ratings, check_ratings
 from assessment.method.result import Status, Verdict
 from assessment.method.signature import Overrule, recorded_overrules
-from assessment.method.signs import observe_habits
 from captioning.errors import count
 
 FEWEST_PAIRS = {"guarded": 6, "classic": 2}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from assessment.method import columns
 from assessment.method.columns import Codes, Flags, Numbers
-from assessment.method.ratings import Ratings
+from assessment.method.rating_arrays import Ratings
 
 CAPTION_COLUMNS = ("system", "video", "raw", "z", "ratings")
 

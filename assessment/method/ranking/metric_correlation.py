@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
 from assessment.method.result import Result
-from captioning.metrics.correlation import Trust, correlate
+from captioning.metrics.analysis.correlation import Trust, correlate
 from captioning.metrics.scores import Scores
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from assessment.method.captions import Captions, Credits
-from assessment.method.ratings import Ratings
+from assessment.method.ranking.caption_scores import Captions, Credits
+from assessment.method.ranking.uncertainty import FEW_ASSESSORS, Errors
+from assessment.method.rating_arrays import Ratings
 from assessment.method.result import Verdict
-from assessment.method.uncertainty import FEW_ASSESSORS, Errors
 from captioning.errors import count, name_some
 
 NO_ASSESSORS = (

@@ -5,13 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from assessment.method import uncertainty
-from assessment.method.batches import in_batches, rank_sum_p, split_by
-from assessment.method.captions import Captions
+from assessment.method.bulk_tests import in_batches, rank_sum_p, split_by
 from assessment.method.columns import Codes, Flags, means, optional, sums
+from assessment.method.ranking import uncertainty
+from assessment.method.ranking.caption_scores import Captions
+from assessment.method.ranking.uncertainty import Errors
 from assessment.method.result import HumanScore, Pair, Row, SystemScore
-from assessment.method.uncertainty import Errors
-from captioning.significance import LEVEL, holm
+from captioning.support.significance import LEVEL, holm
 
 # Equal means must tie, in whatever order their ratings were summed.
 DECIMALS = 12

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from assessment.method.captions import Captions, Credits
 from assessment.method.columns import Numbers, ratio, sums
+from assessment.method.ranking.caption_scores import Captions, Credits
 from assessment.method.result import SplitHalf
 
 SPLITS = 20

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special, stats
 
-from assessment.method.captions import Captions, Credits
 from assessment.method.columns import Codes, Numbers, combine, first_rows, ratio, sums
-from captioning.significance import LEVEL
+from assessment.method.ranking.caption_scores import Captions, Credits
+from captioning.support.significance import LEVEL
 
 POWER = 0.8
 NO_ERROR = 1e-7  # what rounding leaves of zero

@@ -11,14 +11,14 @@ from pathlib import PurePath
 
 from django.template.loader import render_to_string
 
-from assessment.frames import items_csv
+from assessment.collection.dataframes import items_csv
 from assessment.models import Campaign
-from assessment.reports import tables
-from assessment.reports.paragraph import methods_paragraph
-from assessment.results import Findings, campaign_findings, ratings_csv
+from assessment.results.findings import Findings, campaign_findings, ratings_csv
+from assessment.results.reports import tables
+from assessment.results.reports.paragraph import methods_paragraph
 from captioning.errors import UserError
 from captioning.formats.spreadsheet import write_csv
-from captioning.remembering import remembered
+from captioning.support.cache import remembered
 
 CONTENT_TYPES = {
     ".csv": "text/csv; charset=utf-8",
@@ -62,7 +62,7 @@ def content_type(name: str) -> str:
 def _figure(name: str, kind: str, campaign: Campaign, findings: Findings) -> bytes:
     def draw() -> bytes:
         # matplotlib takes longer to import than most commands take to run.
-        from assessment.reports.figures import draw_figure
+        from assessment.results.reports.figures import draw_figure
 
         return draw_figure(findings, name, kind)
 

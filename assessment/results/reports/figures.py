@@ -8,12 +8,12 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from assessment.method.result import Row
-from assessment.reports.drawing import ACCENT, LINE, MUTED, WIDTH, label, render, say
-from assessment.results import Findings
-from captioning.metrics.ngrams import Floats
+from assessment.results.findings import Findings
+from assessment.results.reports.drawing import ACCENT, LINE, MUTED, WIDTH, label, render, say
+from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.scores import BUILT_IN
-from captioning.significance import LEVEL
-from captioning.terminal import p_cell
+from captioning.support.significance import LEVEL
+from captioning.support.terminal import p_cell
 
 MOST_POINTS = 1500
 LETTER_INCHES = 0.075

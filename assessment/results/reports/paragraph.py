@@ -7,16 +7,16 @@ from statistics import median
 
 from django.db.models import F, Max, Min
 
-from assessment.earnings import earning
-from assessment.frames import finished_assignments
-from assessment.method import reliability
+from assessment.campaigns.progress import campaign_progress
+from assessment.collection.dataframes import finished_assignments
+from assessment.collection.earnings import earning
 from assessment.method.design import CONTROL_KINDS, Method
+from assessment.method.quality import reliability
 from assessment.method.result import Result
 from assessment.models import Campaign
-from assessment.results import Findings
-from assessment.watching import campaign_progress
+from assessment.results.findings import Findings
 from captioning.errors import count
-from captioning.significance import LEVEL
+from captioning.support.significance import LEVEL
 from captioning.version import VERSION
 
 

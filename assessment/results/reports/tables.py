@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 from assessment.method.result import Row, SystemScore
-from assessment.results import Findings
+from assessment.results.findings import Findings
 from captioning.formats.spreadsheet import write_csv
+from captioning.metrics.analysis.tables import shown
 from captioning.metrics.scores import in_order
-from captioning.metrics.tables import shown
 
 BLANK = "–"
 PEOPLE_COLUMNS = ("Raw DA", "z DA", "95% interval", "Cluster")

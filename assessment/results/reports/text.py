@@ -4,10 +4,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from assessment.method.planning import Plan
+from assessment.method.planning.sample_size import Plan
 from assessment.method.result import Pair, Result, Row, Verdict
 from captioning.errors import count
-from captioning.terminal import bullets, p_matrix, table, wrap
+from captioning.support.terminal import bullets, p_matrix, table, wrap
 
 MOST_ASSESSORS = 10
 

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.special import stdtr
 
 from captioning.errors import UserError, count
-from captioning.metrics.ngrams import Floats
+from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.scores import DESCRIPTIVE, FROM_TOTALS, Scores, metric_names
-from captioning.significance import LEVEL, holm
+from captioning.support.significance import LEVEL, holm
 
 RESAMPLES = 1000
 AT_ONCE = 250

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import stats
 
 from captioning.errors import count, name_some
-from captioning.metrics.ngrams import Floats
+from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.scores import Scores, in_order, metric_names
 from captioning.metrics.systems import corpus_table
-from captioning.significance import LEVEL, holm
+from captioning.support.significance import LEVEL, holm
 
 PEOPLE = "DA"
 # Below these, a correlation of 0.8 between systems, or 0.5 between captions, has a 95% interval

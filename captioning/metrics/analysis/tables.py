@@ -8,11 +8,11 @@ from captioning.errors import count
 from captioning.formats.spreadsheet import write_csv
 from captioning.metrics.scores import BUILT_IN, Scores, in_order, metric_names
 from captioning.metrics.systems import corpus_table
-from captioning.terminal import p_matrix, table, wrap
+from captioning.support.terminal import p_matrix, table, wrap
 
 if TYPE_CHECKING:  # These two import scipy, which takes longer than scoring does.
-    from captioning.metrics.bootstrap import Uncertainty
-    from captioning.metrics.correlation import Trust
+    from captioning.metrics.analysis.bootstrap import Uncertainty
+    from captioning.metrics.analysis.correlation import Trust
 
 CORRECTED = "two-sided, with Holm's correction"
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from captioning.metrics.ngrams import ORDERS, Floats, Integers, Matches, NgramIndex, starts_of_runs
+from captioning.metrics.ngrams.index import (
+    ORDERS,
+    Floats,
+    Integers,
+    Matches,
+    NgramIndex,
+    starts_of_runs,
+)
 
 NAMES = tuple(f"BLEU-{order}" for order in range(1, ORDERS + 1))
 # Added above and below each ratio. They decide a single video's score when an order has no match.

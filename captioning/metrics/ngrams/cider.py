@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from captioning.metrics.ngrams import ORDERS, Counts, Floats, Integers, Matches, NgramIndex
+from captioning.metrics.ngrams.index import ORDERS, Counts, Floats, Integers, Matches, NgramIndex
 
 SIGMA = 6.0
 

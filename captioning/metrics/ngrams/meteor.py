@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from captioning.metrics.java import JavaError, Jvm, jar
-from captioning.metrics.ngrams import Floats, Tokens
-from captioning.progress import Progress, silent
+from captioning.metrics.ngrams.index import Floats, Tokens
+from captioning.metrics.ngrams.java import JavaError, Jvm, jar
+from captioning.support.progress import Progress, silent
 
 # The published parameters for English. The stages are exact, stem, synonym and paraphrase.
 ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75

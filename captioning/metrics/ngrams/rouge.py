@@ -6,7 +6,7 @@ row of bits, and one step takes the next word of every reference at once.
 
 import numpy as np
 
-from captioning.metrics.ngrams import Floats, Integers, Sentences, look_up, starts_of_runs
+from captioning.metrics.ngrams.index import Floats, Integers, Sentences, look_up, starts_of_runs
 
 BETA = 1.2
 # Longer captions go in blocks. The 64th bit carries from one block to the next.

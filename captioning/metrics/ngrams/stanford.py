@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from captioning.metrics.java import Jvm, jar
-from captioning.metrics.tokenizer import PUNCTUATION
+from captioning.metrics.ngrams.java import Jvm, jar
+from captioning.metrics.ngrams.tokenizer import PUNCTUATION
 
 
 def tokenize_all(texts: Sequence[str]) -> list[list[str]]:

@@ -8,8 +8,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from captioning.networks.packing import Clips, FrameTable, Indices, Packing, Steps, with_filler
-from captioning.networks.prefixes import Lesson, PrefixTree
+from captioning.networks.models.packing import (
+    Clips,
+    FrameTable,
+    Indices,
+    Packing,
+    Steps,
+    with_filler,
+)
+from captioning.networks.models.prefix_tree import Lesson, PrefixTree
 
 
 @dataclass(frozen=True)

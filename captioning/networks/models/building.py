@@ -2,9 +2,9 @@
 
 import torch
 
-from captioning.networks.network import Network
-from captioning.networks.s2vt import S2VT
-from captioning.networks.scn import SCN
+from captioning.networks.models.network import Network
+from captioning.networks.models.s2vt import S2VT
+from captioning.networks.models.scn import SCN
 from captioning.networks.settings import Settings
 
 

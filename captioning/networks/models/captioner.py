@@ -13,14 +13,14 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from captioning.errors import UserError, count, name_some
-from captioning.networks.building import build_network
 from captioning.networks.hardware import Hardware
-from captioning.networks.network import Network
-from captioning.networks.packing import FrameTable
-from captioning.networks.search import search
+from captioning.networks.models.building import build_network
+from captioning.networks.models.network import Network
+from captioning.networks.models.packing import FrameTable
+from captioning.networks.models.search import search
+from captioning.networks.models.vocabulary import Vocabulary
 from captioning.networks.settings import MAX_BEAM, Settings
-from captioning.networks.vocabulary import Vocabulary
-from captioning.progress import Progress, silent
+from captioning.support.progress import Progress, silent
 from captioning.version import VERSION
 
 FORMAT = 1

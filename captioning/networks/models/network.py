@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from captioning.networks.batches import Batch
-from captioning.networks.packing import Clips
+from captioning.networks.models.batches import Batch
+from captioning.networks.models.packing import Clips
 from captioning.networks.settings import Settings
 
 # Whatever a network carries from word to word. Each tensor has a row for each sequence.

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from captioning.networks.vocabulary import START
+from captioning.networks.models.vocabulary import START
 
 
 @dataclass(frozen=True)

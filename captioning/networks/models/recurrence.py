@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from captioning.networks.packing import Steps, sum_into
+from captioning.networks.models.packing import Steps, sum_into
 
 
 def matmul_type(like: Tensor) -> torch.dtype:

@@ -9,10 +9,10 @@ The lower LSTM never sees a word, so it runs once for all the captions of a vide
 import torch
 from torch import Tensor, nn
 
-from captioning.networks.batches import Batch
-from captioning.networks.network import Network, State, gate_bias, matrix
-from captioning.networks.packing import Clips, take, with_filler
-from captioning.networks.recurrence import lstm_step, run_lstm
+from captioning.networks.models.batches import Batch
+from captioning.networks.models.network import Network, State, gate_bias, matrix
+from captioning.networks.models.packing import Clips, take, with_filler
+from captioning.networks.models.recurrence import lstm_step, run_lstm
 from captioning.networks.settings import Settings
 
 

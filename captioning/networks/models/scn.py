@@ -11,13 +11,13 @@ out once for each video and carried in the state.
 import torch
 from torch import Tensor, nn
 
-from captioning.networks.batches import Batch
-from captioning.networks.network import Network, State, gate_bias, matrix
-from captioning.networks.packing import Clips, take
-from captioning.networks.recurrence import lstm_step, mix_gates, run_lstm
+from captioning.networks.models.batches import Batch
+from captioning.networks.models.network import Network, State, gate_bias, matrix
+from captioning.networks.models.packing import Clips, take
+from captioning.networks.models.recurrence import lstm_step, mix_gates, run_lstm
+from captioning.networks.models.tagger import Tagger
+from captioning.networks.models.vocabulary import START
 from captioning.networks.settings import Settings
-from captioning.networks.tagger import Tagger
-from captioning.networks.vocabulary import START
 
 
 class SemanticTerm(nn.Module):

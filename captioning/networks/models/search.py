@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from captioning.networks.network import Network
-from captioning.networks.packing import Clips, take
-from captioning.networks.vocabulary import END, START, UNKNOWN
+from captioning.networks.models.network import Network
+from captioning.networks.models.packing import Clips, take
+from captioning.networks.models.vocabulary import END, START, UNKNOWN
 
 
 @torch.no_grad()

@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from captioning.networks.noise import Noise
-from captioning.networks.vocabulary import by_frequency
-from captioning.progress import Progress, silent
+from captioning.networks.models.vocabulary import by_frequency
+from captioning.networks.seeds import Noise
+from captioning.support.progress import Progress, silent
 
 DROPOUT = 0.5
 LEARNING_RATE = 1e-3

@@ -9,9 +9,9 @@ from collections import Counter
 import torch
 from torch import Tensor
 
+from captioning.networks.models.tagger import References
+from captioning.networks.models.vocabulary import by_frequency
 from captioning.networks.settings import Settings
-from captioning.networks.tagger import References
-from captioning.networks.vocabulary import by_frequency
 
 MOST_WORDS = 1500
 # With fewer, which words a video gets is mostly chance, and condensing on them does harm.

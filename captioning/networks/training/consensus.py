@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from captioning.metrics.evaluator import Evaluator
-from captioning.networks.tagger import References
+from captioning.networks.models.tagger import References
 
 
 def consensus_weights(references: References, power: float) -> NDArray[np.float64]:

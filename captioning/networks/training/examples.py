@@ -12,14 +12,14 @@ import torch
 
 from captioning.errors import UserError
 from captioning.formats.word_vectors import read_word_vectors
-from captioning.metrics.tokenizer import tokenize
-from captioning.networks.batches import Corpus
-from captioning.networks.building import build_network
-from captioning.networks.condensing import why_not_condensed
-from captioning.networks.model import Features, Model, checked_frames
+from captioning.metrics.ngrams.tokenizer import tokenize
+from captioning.networks.models.batches import Corpus
+from captioning.networks.models.building import build_network
+from captioning.networks.models.captioner import Features, Model, checked_frames
+from captioning.networks.models.tagger import choose_tags
+from captioning.networks.models.vocabulary import END, MARKERS, UNKNOWN, Vocabulary, words_only
 from captioning.networks.settings import Settings
-from captioning.networks.tagger import choose_tags
-from captioning.networks.vocabulary import END, MARKERS, UNKNOWN, Vocabulary, words_only
+from captioning.networks.training.condensing import why_not_condensed
 
 USUAL_MAX_WORDS = 20
 

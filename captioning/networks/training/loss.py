@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from captioning.networks.batches import Batch, Corpus
 from captioning.networks.hardware import Hardware
-from captioning.networks.network import Network, State
-from captioning.networks.noise import Noise
-from captioning.networks.packing import take
-from captioning.networks.recurrence import matmul_type
+from captioning.networks.models.batches import Batch, Corpus
+from captioning.networks.models.network import Network, State
+from captioning.networks.models.packing import take
+from captioning.networks.models.recurrence import matmul_type
+from captioning.networks.seeds import Noise
 from captioning.networks.settings import Settings
 
 

@@ -19,19 +19,24 @@ from torch import Tensor
 from captioning.errors import UserError, count
 from captioning.metrics.evaluator import Evaluator
 from captioning.metrics.scores import OVERALL_OF
-from captioning.networks.batches import Corpus
-from captioning.networks.condensing import fit_condenser, why_not_condensed, word_shares
-from captioning.networks.consensus import consensus_weights
-from captioning.networks.examples import Examples, untrained_model
 from captioning.networks.hardware import Hardware
-from captioning.networks.learner import Learner, sampling_chance
-from captioning.networks.loss import mean_loss
-from captioning.networks.model import Model
-from captioning.networks.scn import SCN
-from captioning.networks.selection import best_epoch, contenders, shared_metrics, with_overall
+from captioning.networks.models.batches import Corpus
+from captioning.networks.models.captioner import Model
+from captioning.networks.models.scn import SCN
+from captioning.networks.models.tagger import mean_average_precision, true_tags
 from captioning.networks.settings import OFF_IF_ABSENT, Settings, choose_settings
-from captioning.networks.tagger import mean_average_precision, true_tags
-from captioning.progress import Progress, silent
+from captioning.networks.training.condensing import fit_condenser, why_not_condensed, word_shares
+from captioning.networks.training.consensus import consensus_weights
+from captioning.networks.training.examples import Examples, untrained_model
+from captioning.networks.training.loss import mean_loss
+from captioning.networks.training.selection import (
+    best_epoch,
+    contenders,
+    shared_metrics,
+    with_overall,
+)
+from captioning.networks.training.step import Learner, sampling_chance
+from captioning.support.progress import Progress, silent
 
 
 class Training:

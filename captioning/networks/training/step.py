@@ -5,13 +5,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from captioning.networks.averaging import Average
-from captioning.networks.batches import Batch
 from captioning.networks.hardware import Hardware
-from captioning.networks.loss import Draws, batch_loss
-from captioning.networks.network import Network
-from captioning.networks.noise import Noise
+from captioning.networks.models.batches import Batch
+from captioning.networks.models.network import Network
+from captioning.networks.seeds import Noise
 from captioning.networks.settings import Settings
+from captioning.networks.training.averaging import Average
+from captioning.networks.training.loss import Draws, batch_loss
 
 MOMENTUM = 0.9
 WARM_UP_SHARE = 0.03

@@ -14,11 +14,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from assessment.campaigns.administration import erase_assessor, overrule_verdict
+from assessment.campaigns.progress import scores_by_kind
 from assessment.method.result import Verdict
 from assessment.models import Assessor, Campaign
-from assessment.results import campaign_result
-from assessment.steering import erase_assessor, overrule_verdict
-from assessment.watching import scores_by_kind
+from assessment.results.findings import campaign_result
 from dacap.api.base import Reading, checked, text, texts
 
 

@@ -11,7 +11,7 @@ from rest_framework.serializers import Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from assessment.crowds import links
-from assessment.crowds.payroll import PayLine, payroll
+from assessment.crowds.pay.payroll import PayLine, payroll
 from dacap.api.base import Reading, asked, checked, text, texts, whole
 
 

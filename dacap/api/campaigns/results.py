@@ -13,12 +13,12 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from assessment.examples import ORDERS, Example, captions_behind
-from assessment.jobs import start_scoring
-from assessment.reports.exports import EXPORTS, content_type, export
-from assessment.results import campaign_findings
+from assessment.results.examples import ORDERS, Example, captions_behind
+from assessment.results.findings import campaign_findings
+from assessment.results.metric_jobs import start_scoring
+from assessment.results.reports.exports import EXPORTS, content_type, export
 from dacap.api.base import Reading, asked, checked, text, texts
-from dacap.api.campaign_shapes import method_field
+from dacap.api.campaigns.serializers import method_field
 from dacap.api.jobs import JobSerializer, metrics_field
 
 

@@ -6,13 +6,13 @@ from rest_framework import fields, relations
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from assessment.campaigns.administration import SETTINGS
+from assessment.campaigns.estimate import Estimate
+from assessment.campaigns.progress import CampaignProgress
 from assessment.crowds.links import open_link
-from assessment.estimating import Estimate
 from assessment.method.design import Method
-from assessment.method.planning import Plan
+from assessment.method.planning.sample_size import Plan
 from assessment.models import Campaign
-from assessment.steering import SETTINGS
-from assessment.watching import CampaignProgress
 from captioning.models import Dataset
 from dacap.api.base import flag, text, texts, whole
 from dacap.api.jobs import split_field

@@ -8,18 +8,18 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assessment import steering
-from assessment.bills import Unconfirmed, agreed_to
-from assessment.campaigns import create_campaign, extend_campaign
-from assessment.estimating import estimate_campaign
-from assessment.method.planning import plan
+from assessment.campaigns import administration
+from assessment.campaigns.bills import Unconfirmed, agreed_to
+from assessment.campaigns.creating import create_campaign, extend_campaign
+from assessment.campaigns.estimate import estimate_campaign
+from assessment.campaigns.progress import campaign_progress, reported_videos
+from assessment.method.planning.sample_size import plan
 from assessment.models import Campaign
-from assessment.watching import campaign_progress, reported_videos
-from dacap.api import campaign_shapes as shapes
 from dacap.api.base import DeletionSerializer, checked
-from dacap.api.platforms import BillSerializer, PlatformViews
-from dacap.api.recruiting import RecruitingViews
-from dacap.api.results import ResultViews
+from dacap.api.campaigns import serializers as shapes
+from dacap.api.campaigns.platforms import BillSerializer, PlatformViews
+from dacap.api.campaigns.recruiting import RecruitingViews
+from dacap.api.campaigns.results import ResultViews
 
 
 class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
@@ -52,8 +52,8 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
 
         @transaction.atomic
         def change(campaign: Campaign) -> None:
-            steering.rename_campaign(campaign, changes.pop("name", campaign.name))
-            steering.change_settings(campaign, **changes)
+            administration.rename_campaign(campaign, changes.pop("name", campaign.name))
+            administration.change_settings(campaign, **changes)
 
         return self._after(change)
 
@@ -62,14 +62,14 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     def deletion(self, request: Request, pk: int) -> Response:
         """What a DELETE would remove with it: nothing, if it would be archived."""
         campaign = self.get_object()
-        goes = [] if steering.why_kept(campaign) else steering.what_goes_with(campaign)
+        goes = [] if administration.why_kept(campaign) else administration.what_goes_with(campaign)
         return Response({"goes": goes})
 
     @extend_schema(responses={204: None, 200: shapes.CampaignSerializer})
     def destroy(self, request: Request, pk: int) -> Response:
         """Delete a campaign. One that has or awaits ratings is archived instead, and returned."""
         campaign = self.get_object()
-        if steering.delete_campaign(campaign):
+        if administration.delete_campaign(campaign):
             return Response(status=204)
         return Response(self.get_serializer(campaign).data)
 
@@ -90,17 +90,17 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def open(self, request: Request, pk: int) -> Response:
-        return self._after(steering.open_campaign)
+        return self._after(administration.open_campaign)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def pause(self, request: Request, pk: int) -> Response:
-        return self._after(steering.pause_campaign)
+        return self._after(administration.pause_campaign)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def close(self, request: Request, pk: int) -> Response:
-        return self._after(steering.close_campaign)
+        return self._after(administration.close_campaign)
 
     @extend_schema(responses=shapes.ProgressSerializer)
     @action(detail=True)

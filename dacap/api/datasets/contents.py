@@ -8,12 +8,12 @@ from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import fields
 from rest_framework.serializers import ModelSerializer, Serializer
 
-from captioning.browsing import search_videos
-from captioning.media import video_url
+from captioning.datasets.browsing import search_videos
+from captioning.datasets.media import video_url
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet, Video
 from dacap.api.base import Reading, asked, text
+from dacap.api.datasets.parts import Renaming
 from dacap.api.jobs import split_field
-from dacap.api.parts import Renaming
 
 
 class VideoSerializer(ModelSerializer[Video]):

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from captioning.renaming import rename
+from captioning.datasets.renaming import rename
 from dacap.api.base import Deleting, checked, text
 
 

@@ -13,16 +13,16 @@ from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from captioning.browsing import Contents, contents_of, standings
-from captioning.datasets import redo_notes, split_dataset
-from captioning.deleting import References, Videos, delete, what_goes_with
+from captioning.datasets.browsing import Contents, contents_of, standings
+from captioning.datasets.deleting import References, Videos, delete, what_goes_with
+from captioning.datasets.importing import Report, get_dataset
+from captioning.datasets.queries import redo_notes, split_dataset
+from captioning.datasets.uploading import IMPORTERS, confirm_upload, preview_upload
 from captioning.errors import UserError
-from captioning.importing import Report, get_dataset
 from captioning.models import Dataset, Job
-from captioning.uploading import IMPORTERS, confirm_upload, preview_upload
 from dacap.api import jobs
 from dacap.api.base import DeletionSerializer, asked, checked, flag, text, texts, whole
-from dacap.api.parts import Renaming
+from dacap.api.datasets.parts import Renaming
 
 
 class DatasetSerializer(ModelSerializer[Dataset]):

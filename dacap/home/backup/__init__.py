@@ -21,11 +21,11 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.utils import timezone
 
 from captioning.errors import UserError, count
-from captioning.progress import Progress, silent
-from captioning.storage import is_local, stored_names
+from captioning.support.progress import Progress, silent
+from captioning.support.storage import is_local, stored_names
 from captioning.version import VERSION
-from dacap.backup import tables
-from dacap.home import home, migrating, prepare_home
+from dacap.home.backup import tables
+from dacap.home.folder import home, migrating, prepare_home
 
 FORMAT = 1
 MANIFEST = "dacap.json"

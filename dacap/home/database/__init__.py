@@ -28,7 +28,7 @@ def database_from(url: str, home: Path) -> dict[str, Any]:
 
 def _sqlite(path: Path) -> dict[str, Any]:
     return {
-        "ENGINE": "dacap.database",
+        "ENGINE": "dacap.home.database",
         "NAME": path,
         "CONN_MAX_AGE": None,
         "OPTIONS": {

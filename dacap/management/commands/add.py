@@ -4,12 +4,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from captioning.features import add_features
-from captioning.importing import Report, add_captions, add_references, importing_into
-from captioning.importing_videos import add_videos
+from captioning.captioners.feature_sets import add_features
+from captioning.datasets.importing import Report, add_captions, add_references, importing_into
+from captioning.datasets.importing_videos import add_videos
 from captioning.models import Dataset
-from captioning.scoring import add_scores
-from dacap.command import DacapCommand
+from captioning.scores.stored_scores import add_scores
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from dacap.backup import back_up
-from dacap.command import DacapCommand
+from dacap.home.backup import back_up
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

@@ -4,29 +4,29 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment import steering
-from assessment.bills import Bill
-from assessment.campaigns import create_campaign, extend_campaign, find_campaign
-from assessment.costs import campaign_costs
+from assessment.campaigns import administration
+from assessment.campaigns.bills import Bill
+from assessment.campaigns.costs import campaign_costs
+from assessment.campaigns.creating import create_campaign, extend_campaign, find_campaign
+from assessment.campaigns.progress import campaign_progress, reported_videos
+from assessment.collection.dataframes import items_csv
 from assessment.crowds.halting import resume_reminder
 from assessment.crowds.links import invite, open_link
-from assessment.crowds.payroll import payroll_csv
-from assessment.frames import items_csv
+from assessment.crowds.pay.payroll import payroll_csv
 from assessment.models import Campaign
-from assessment.results import SIMULATED_NOTE, ratings_csv
-from assessment.watching import campaign_progress, reported_videos
-from captioning.datasets import find_dataset
+from assessment.results.findings import SIMULATED_NOTE, ratings_csv
+from captioning.datasets.queries import find_dataset
 from captioning.errors import UserError, count, name_some
 from captioning.formats.json_files import parse_json
 from captioning.formats.spreadsheet import write_csv
 from captioning.formats.text import read_text
-from dacap.command import DacapCommand
 from dacap.management.campaign_options import add_actions
+from dacap.management.command import DacapCommand
 
 STATE_CHANGES = {
-    "open": steering.open_campaign,
-    "pause": steering.pause_campaign,
-    "close": steering.close_campaign,
+    "open": administration.open_campaign,
+    "pause": administration.pause_campaign,
+    "close": administration.close_campaign,
 }
 
 
@@ -112,7 +112,7 @@ class Command(DacapCommand):
         self.run_status(campaign, options)
 
     def run_rename(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        steering.rename_campaign(campaign, options["new"])
+        administration.rename_campaign(campaign, options["new"])
         self.stdout.write(f"Renamed {options['name']} to {campaign}.")
 
     def run_pay(self, campaign: Campaign, options: dict[str, Any]) -> None:
@@ -128,32 +128,34 @@ class Command(DacapCommand):
         self.stdout.write(write_csv(["person", "link"], invite(campaign, options["people"])))
 
     def run_set(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        changes = {key: options[key] for key in steering.SETTINGS if key in options}
+        changes = {key: options[key] for key in administration.SETTINGS if key in options}
         if isinstance(path := changes.get("texts"), Path):
             changes["texts"] = read_texts(path)
-        steering.change_settings(campaign, **changes)
+        administration.change_settings(campaign, **changes)
         self.run_status(campaign, options)
 
     def run_overrule(self, campaign: Campaign, options: dict[str, Any]) -> None:
         kept = {"keep": True, "drop": False, "undo": None}[options["decision"]]
-        assessor = steering.find_assessor(campaign, options["assessor"])
-        steering.overrule_verdict(assessor, kept, options["reason"])
+        assessor = administration.find_assessor(campaign, options["assessor"])
+        administration.overrule_verdict(assessor, kept, options["reason"])
         self.run_status(campaign, options)
 
     def run_erase(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        assessor = steering.find_assessor(campaign, options["assessor"])
+        assessor = administration.find_assessor(campaign, options["assessor"])
         hits = count(assessor.assignments.count(), "HIT")
         self.confirm(f"Erase {assessor}, with their ratings in {hits}, for good?", options["yes"])
-        steering.erase_assessor(assessor)
+        administration.erase_assessor(assessor)
         self.stdout.write(f"Erased {assessor}.")
 
     def run_delete(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        if reason := steering.why_kept(campaign):
+        if reason := administration.why_kept(campaign):
             question = f"{campaign} {reason}, so it cannot be deleted. Archive it?"
         else:
-            question = f"Delete {campaign}, with {'; '.join(steering.what_goes_with(campaign))}?"
+            question = (
+                f"Delete {campaign}, with {'; '.join(administration.what_goes_with(campaign))}?"
+            )
         self.confirm(question, options["yes"])
-        gone = steering.delete_campaign(campaign)
+        gone = administration.delete_campaign(campaign)
         self.stdout.write(f"{'Deleted' if gone else 'Archived'} {campaign}.")
 
 

@@ -3,9 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from captioning.datasets import captions_of, find_dataset
-from captioning.errors import UserError, count
-from captioning.generating import (
+from captioning.captioners.generating import (
     PartlyCaptioned,
     caption_dataset,
     caption_files,
@@ -13,8 +11,10 @@ from captioning.generating import (
     captioner_or_folder,
     usual_split,
 )
+from captioning.datasets.queries import captions_of, find_dataset
+from captioning.errors import UserError, count
 from captioning.models import Captioner, Split
-from dacap.command import DacapCommand, positive
+from dacap.management.command import DacapCommand, positive
 
 
 class Command(DacapCommand):

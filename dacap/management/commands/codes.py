@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment.campaigns import find_campaign
+from assessment.campaigns.creating import find_campaign
 from assessment.crowds.links import completion_codes
 from captioning.formats.spreadsheet import write_csv
-from dacap.command import DacapCommand
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

@@ -7,9 +7,9 @@ from django.core.management.base import CommandParser
 from django.urls import reverse
 
 from assessment.crowds.links import open_link
-from dacap.command import DacapCommand
+from dacap.accounts.signin import sign_in_link
+from dacap.management.command import DacapCommand
 from dacap.management.commands.serve import port
-from dacap.signin import sign_in_link
 
 
 class Command(DacapCommand):
@@ -23,7 +23,7 @@ class Command(DacapCommand):
 
     def handle(self, **options: Any) -> None:
         from dacap.demo.building import build_demo, write_demo_files
-        from dacap.server import serve
+        from dacap.server.serving import serve
 
         if folder := options["files"]:
             write_demo_files(folder)

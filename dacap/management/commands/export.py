@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment.campaigns import find_campaign
-from assessment.reports.exports import EXPORTS, export
-from assessment.results import campaign_scores
-from dacap.command import DacapCommand
+from assessment.campaigns.creating import find_campaign
+from assessment.results.findings import campaign_scores
+from assessment.results.reports.exports import EXPORTS, export
 from dacap.management.campaign_options import add_reading_options
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

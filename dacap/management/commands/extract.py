@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from captioning.datasets import find_dataset
-from captioning.features import extract_features, extraction_report
+from captioning.captioners.feature_sets import extract_features, extraction_report
+from captioning.datasets.queries import find_dataset
 from captioning.models import Split
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES, FeatureSettings
-from dacap.command import DacapCommand, positive
+from dacap.management.command import DacapCommand, positive
 
 
 class Command(DacapCommand):

@@ -3,8 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from dacap.command import DacapCommand
-from dacap.signin import LINK_MINUTES, sign_in_link
+from dacap.accounts.signin import LINK_MINUTES, sign_in_link
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

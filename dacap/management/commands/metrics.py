@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from dacap.command import DacapCommand, positive, seed
+from dacap.management.command import DacapCommand, positive, seed
 
 
 class Command(DacapCommand):
@@ -54,7 +54,8 @@ class Command(DacapCommand):
         add("--json", action="store_true", help="print everything, as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from captioning.metrics import sts, tables
+        from captioning.metrics import sts
+        from captioning.metrics.analysis import tables
         from captioning.metrics.files import read_imported, score_files
 
         if options["human"]:
@@ -77,14 +78,14 @@ class Command(DacapCommand):
         self.note(*scored.notes)
         document, sections = scored.to_dict(), [tables.render_scores(scored.systems)]
         if options["intervals"]:
-            from captioning.metrics.bootstrap import bootstrap
+            from captioning.metrics.analysis.bootstrap import bootstrap
 
             uncertainty = bootstrap(scored.systems, options["resamples"], options["seed"])
             self.note(*uncertainty.warnings)
             document["bootstrap"] = uncertainty.to_dict()
             sections.append(tables.render_uncertainty(uncertainty))
         if options["human"]:
-            from assessment.method.trust import trust_in_metrics
+            from assessment.method.ranking.metric_correlation import trust_in_metrics
 
             trust = trust_in_metrics(people, scored.systems)
             self.note(*(trust.warnings if people.systems else [people.headline]))

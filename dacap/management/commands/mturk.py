@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from assessment.campaigns.progress import campaign_progress
 from assessment.crowds.mturk import publishing
 from assessment.crowds.mturk.exporting import make_batch, write_batch
 from assessment.crowds.mturk.importing import import_results
@@ -11,10 +12,9 @@ from assessment.crowds.mturk.qualifications import Qualifications
 from assessment.crowds.mturk.service import LIVE, SANDBOX, connect
 from assessment.crowds.mturk.sites import CLOSURE
 from assessment.models import Campaign
-from assessment.watching import campaign_progress
 from captioning.errors import UserError, count
-from dacap.command import positive
 from dacap.management.campaign_options import action_adder, money
+from dacap.management.command import positive
 from dacap.management.crowd_command import CrowdCommand, add_approval_options, add_yes
 
 

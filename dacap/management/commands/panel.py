@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment.campaigns import find_campaign
+from assessment.campaigns.creating import find_campaign
 from assessment.crowds.links import PANEL, add_panel, panel_link, panel_settings, remove_panel
-from dacap.command import DacapCommand
+from dacap.management.command import DacapCommand
 
 URLS = {
     "finish_url": "where to send someone who has finished",

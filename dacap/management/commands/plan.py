@@ -3,7 +3,7 @@ from dataclasses import asdict
 from typing import Any
 
 from assessment.method.design import Method
-from dacap.command import DacapCommand, positive
+from dacap.management.command import DacapCommand, positive
 
 
 class Command(DacapCommand):
@@ -30,8 +30,8 @@ class Command(DacapCommand):
         add("--json", action="store_true", help="print the plan as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from assessment.method.planning import plan
-        from assessment.reports.text import render_plan
+        from assessment.method.planning.sample_size import plan
+        from assessment.results.reports.text import render_plan
 
         study = plan(
             options["systems"],

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment.crowds.paying import on_stranded
+from assessment.crowds.pay.approval import on_stranded
 from assessment.crowds.prolific import studies
 from assessment.crowds.prolific.api import TOKEN_VARIABLE
 from assessment.crowds.prolific.bonuses import pay_bonuses
@@ -11,8 +11,8 @@ from assessment.crowds.prolific.recruiter import completion_codes, prolific_crow
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
 from assessment.models import Campaign
 from captioning.errors import count
-from dacap.command import positive
 from dacap.management.campaign_options import action_adder, money
+from dacap.management.command import positive
 from dacap.management.crowd_command import CrowdCommand, add_approval_options, add_yes
 
 

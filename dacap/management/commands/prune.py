@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from captioning.datasets import find_dataset
+from captioning.captioners.training_sets import Strategy, prune
+from captioning.datasets.queries import find_dataset
 from captioning.errors import count
 from captioning.metrics import sts
-from captioning.pruning import Strategy, prune
-from dacap.command import DacapCommand, seed
+from dacap.management.command import DacapCommand, seed
 
 
 class Command(DacapCommand):

@@ -1,10 +1,17 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from captioning.datasets import find_dataset
-from captioning.deleting import Deletable, References, Videos, delete, what_goes_with, what_stays
-from captioning.terminal import bullets
-from dacap.command import DacapCommand
+from captioning.datasets.deleting import (
+    Deletable,
+    References,
+    Videos,
+    delete,
+    what_goes_with,
+    what_stays,
+)
+from captioning.datasets.queries import find_dataset
+from captioning.support.terminal import bullets
+from dacap.management.command import DacapCommand
 from dacap.management.parts import PARTS, add_part, find_part
 
 

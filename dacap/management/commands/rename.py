@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from captioning.renaming import rename, what_keeps_its_name
-from dacap.command import DacapCommand
+from captioning.datasets.renaming import rename, what_keeps_its_name
+from dacap.management.command import DacapCommand
 from dacap.management.parts import PARTS, add_part, find_part
 
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from dacap.backup import restore
-from dacap.command import DacapCommand
+from dacap.home.backup import restore
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

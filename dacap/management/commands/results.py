@@ -3,16 +3,16 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment.campaigns import find_campaign
-from assessment.reports.text import render_result
-from assessment.results import campaign_findings, campaign_scores
-from assessment.watching import campaign_progress
-from captioning.metrics.bootstrap import bootstrap
+from assessment.campaigns.creating import find_campaign
+from assessment.campaigns.progress import campaign_progress
+from assessment.results.findings import campaign_findings, campaign_scores
+from assessment.results.reports.text import render_result
+from captioning.metrics.analysis.bootstrap import bootstrap
+from captioning.metrics.analysis.tables import render_trust, render_uncertainty, shown
 from captioning.metrics.scores import DESCRIPTIVE
 from captioning.metrics.systems import collected_notes
-from captioning.metrics.tables import render_trust, render_uncertainty, shown
-from dacap.command import DacapCommand
 from dacap.management.campaign_options import add_reading_options
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

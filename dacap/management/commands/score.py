@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from assessment.method.design import Method
-from dacap.command import DacapCommand
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):
@@ -39,7 +39,7 @@ class Command(DacapCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from assessment.formats.ratings import score_file
         from assessment.method.signature import Overrule
-        from assessment.reports.text import render_result
+        from assessment.results.reports.text import render_result
 
         overrules = {name: Overrule.from_words(*words) for name, *words in options["overrule"]}
         result = score_file(

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from captioning.jobs.kinds import QUEUES
-from dacap.command import DacapCommand
+from dacap.management.command import DacapCommand
 
 
 def port(text: str) -> int:
@@ -28,13 +28,13 @@ class Command(DacapCommand):
         )
 
     def handle(self, **options: Any) -> None:
-        from dacap.server import serve
+        from dacap.server.serving import serve
 
         queues = [queue for queue in QUEUES if options["queue"] in ("all", queue)]
         serve(options["host"], options["port"], self.announce, queues)
 
     def announce(self, address: str) -> None:
-        from dacap.signin import anyone_has_password, sign_in_link
+        from dacap.accounts.signin import anyone_has_password, sign_in_link
 
         public = f", and at {settings.PUBLIC_URL}" if settings.PUBLIC_URL else ""
         self.stdout.write(f"dacap is at {address}{public}")

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from captioning.datasets import find_dataset, redo_notes, split_dataset
-from dacap.command import DacapCommand, seed
+from captioning.datasets.queries import find_dataset, redo_notes, split_dataset
+from dacap.management.command import DacapCommand, seed
 
 
 class Command(DacapCommand):

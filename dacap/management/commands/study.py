@@ -3,14 +3,14 @@ from typing import Any
 
 from assessment.crowds.links import open_link
 from assessment.method.design import Method
-from captioning.datasets import find_dataset
+from captioning.datasets.queries import find_dataset
 from captioning.metrics import sts
-from captioning.metrics.tables import render_scores, render_uncertainty
+from captioning.metrics.analysis.tables import render_scores, render_uncertainty
 from captioning.models import Split
 from captioning.networks.settings import DEFAULT_SEED, MODELS, PRESETS
-from dacap.command import DacapCommand, positive, seed
+from dacap.management.command import DacapCommand, positive, seed
 from dacap.management.commands.train import assignment
-from dacap.study import Study, run_study
+from dacap.studies.training_data import Study, run_study
 
 
 class Command(DacapCommand):

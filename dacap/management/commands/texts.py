@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from assessment.campaigns import find_campaign
-from assessment.site.texts import DEFAULTS, texts_of
-from dacap.command import DacapCommand
+from assessment.campaigns.creating import find_campaign
+from assessment.collection.texts import DEFAULTS, texts_of
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

@@ -2,12 +2,12 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from captioning.datasets import find_dataset
+from captioning.captioners.training import export_captioner, train_captioner
+from captioning.datasets.queries import find_dataset
 from captioning.metrics.scores import OVERALL_OF
 from captioning.models import Captioner
 from captioning.networks.settings import DEFAULT_SEED, MODELS, OPTIONS, PRESETS, SAMPLING
-from captioning.training import export_captioner, train_captioner
-from dacap.command import DacapCommand, positive, seed
+from dacap.management.command import DacapCommand, positive, seed
 
 
 def assignment(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from captioning.jobs.kinds import QUEUES
 from captioning.jobs.worker import run_worker
-from dacap.command import DacapCommand
+from dacap.management.command import DacapCommand
 
 
 class Command(DacapCommand):

@@ -9,15 +9,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from assessment.frames import finished_assignments
+from assessment.campaigns.administration import overrule_verdict
+from assessment.campaigns.progress import scores_by_kind
+from assessment.collection.dataframes import finished_assignments
+from assessment.collection.tallies import has_standing
 from assessment.method.result import Verdict
 from assessment.models import Assessor, Campaign, Standing
-from assessment.results import campaign_result
-from assessment.steering import overrule_verdict
-from assessment.tallies import has_standing
-from assessment.watching import scores_by_kind
-from captioning.browsing import how_many
-from dacap.pages.campaigns import get_campaign
+from assessment.results.findings import campaign_result
+from captioning.datasets.browsing import how_many
+from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.forms import ActionForm, asked, page, page_of
 
 MOST_DOTS = 400

@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from assessment.campaigns import create_campaign, default_split
-from assessment.costs import campaign_costs
-from assessment.estimating import estimate_campaign
-from assessment.jobs import start_scoring
+from assessment.campaigns.costs import campaign_costs
+from assessment.campaigns.creating import create_campaign, default_split
+from assessment.campaigns.estimate import estimate_campaign
 from assessment.method.design import FEWEST_CONTROLS
+from assessment.results.metric_jobs import start_scoring
 from captioning.errors import UserError, count
 from captioning.models import Dataset
 from dacap.pages.forms import SPLITS, ActionForm, name_field, number_field, page, tick_field

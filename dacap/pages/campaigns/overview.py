@@ -7,18 +7,18 @@ from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from assessment import steering
+from assessment.campaigns import administration
+from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.crowds.halting import halt_recruiting, resume_reminder, set_alarm
 from assessment.models import Assignment, Campaign, Hit, State
-from assessment.watching import campaign_progress, reported_videos
-from captioning.browsing import how_many
+from captioning.datasets.browsing import how_many
 from dacap.pages.forms import ActionForm, page
 
 MOST_REPORTS = 50
 STATE_CHANGES = {
-    "open": steering.open_campaign,
-    "paused": steering.pause_campaign,
-    "closed": steering.close_campaign,
+    "open": administration.open_campaign,
+    "paused": administration.pause_campaign,
+    "closed": administration.close_campaign,
 }
 
 

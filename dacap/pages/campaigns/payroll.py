@@ -4,11 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from assessment.costs import campaign_costs
-from assessment.crowds.payroll import payroll, payroll_csv
-from dacap.pages.campaigns import get_campaign
+from assessment.campaigns.costs import campaign_costs
+from assessment.crowds.pay.payroll import payroll, payroll_csv
+from dacap.pages.campaigns.overview import get_campaign
+from dacap.pages.campaigns.results import attachment
 from dacap.pages.forms import asked, page_of
-from dacap.pages.results import attachment
 
 
 @require_safe

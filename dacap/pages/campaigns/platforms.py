@@ -8,12 +8,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.functional import SimpleLazyObject
 
-from assessment.crowds import paying
 from assessment.crowds.addresses import is_private, unreachable_from
 from assessment.crowds.links import public_url
 from assessment.crowds.mturk.exporting import make_batch, zip_batch
 from assessment.crowds.mturk.importing import import_upload
 from assessment.crowds.mturk.sites import CLOSED
+from assessment.crowds.pay import approval
 from assessment.crowds.prolific import studies
 from assessment.crowds.prolific.api import TOKEN_VARIABLE, has_token
 from assessment.crowds.prolific.bonuses import pay_bonuses
@@ -23,11 +23,11 @@ from assessment.crowds.prolific.states import PAUSED
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
 from assessment.models import Campaign
 from captioning.errors import UserError, count
-from dacap.pages.campaigns import get_campaign
+from dacap.pages.campaigns.creating import reward_field
+from dacap.pages.campaigns.overview import get_campaign
+from dacap.pages.campaigns.recruiting import base_of
+from dacap.pages.campaigns.results import attachment
 from dacap.pages.forms import ActionForm, SpendingForm, number_field, page, page_of, tick_field
-from dacap.pages.new_campaign import reward_field
-from dacap.pages.recruiting import base_of
-from dacap.pages.results import attachment
 
 FAULTS_SHOWN = 10
 
@@ -87,7 +87,7 @@ class Spending(ProlificForm, SpendingForm[Campaign]):
 class Publish(Spending):
     do, button, verb = "publish", "Publish…", "Publish"
 
-    def spend(self, confirm: paying.Confirm) -> HttpResponse:
+    def spend(self, confirm: approval.Confirm) -> HttpResponse:
         studies.publish_study(self.subject, confirm)
         return self.done("Published the study.")
 
@@ -95,7 +95,7 @@ class Publish(Spending):
 class Approve(Spending):
     do, button, verb = "approve", "Approve those who finished…", "Approve"
 
-    def spend(self, confirm: paying.Confirm) -> HttpResponse:
+    def spend(self, confirm: approval.Confirm) -> HttpResponse:
         approved = approve_submissions(self.subject, confirm, self.ticked())
         return self.done(f"Approved {count(approved, 'submission')}.")
 
@@ -105,12 +105,12 @@ class Bonus(Spending):
     amount = forms.DecimalField(
         label="Bonus for each, in all",
         help_text="For those ticked, or else all who finished. Earlier bonuses count towards it.",
-        min_value=paying.CENT,
+        min_value=approval.CENT,
         decimal_places=2,
     )
     use_required_attribute = False
 
-    def spend(self, confirm: paying.Confirm) -> HttpResponse:
+    def spend(self, confirm: approval.Confirm) -> HttpResponse:
         paid = pay_bonuses(self.subject, self.cleaned_data["amount"], confirm, self.ticked())
         return self.done(f"Paid a bonus for {count(paid, 'submission')}.")
 
@@ -151,10 +151,10 @@ def _on_prolific(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
     )
     return {
         "studies": found,
-        "tally": paying.tally(submissions),
+        "tally": approval.tally(submissions),
         "warnings": [
             *filter(None, map(partial(pay_warning, campaign), found)),
-            *paying.left_out(submissions),
+            *approval.left_out(submissions),
         ],
         "rows": page_of(request, awaiting_first, 50),
         "next_steps": [form(request, campaign) for form in possible if possible[form]],

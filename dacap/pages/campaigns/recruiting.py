@@ -11,9 +11,9 @@ from assessment.crowds import links
 from assessment.models import Campaign
 from captioning.errors import UserError, count
 from captioning.formats.spreadsheet import write_csv
-from dacap.pages.campaigns import get_campaign
+from dacap.pages.campaigns.overview import get_campaign
+from dacap.pages.campaigns.results import attachment
 from dacap.pages.forms import ActionForm, asked, number_field, page, page_of
-from dacap.pages.results import attachment
 
 
 def base_of(request: HttpRequest) -> str:

@@ -12,18 +12,18 @@ from django.utils.text import slugify
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from assessment.examples import ORDERS, captions_behind, per_caption_metrics
-from assessment.jobs import scoring_jobs, start_scoring
+from assessment.campaigns.progress import campaign_progress
 from assessment.method.design import METHODS
 from assessment.models import Campaign
-from assessment.reports.exports import EXPORTS, FIGURE_TITLES, content_type, export
-from assessment.reports.paragraph import methods_paragraph
-from assessment.reports.tables import BLANK, Line, ResultsTable, results_table
-from assessment.results import Findings, campaign_findings, campaign_result
-from assessment.watching import campaign_progress
+from assessment.results.examples import ORDERS, captions_behind, per_caption_metrics
+from assessment.results.findings import Findings, campaign_findings, campaign_result
+from assessment.results.metric_jobs import scoring_jobs, start_scoring
+from assessment.results.reports.exports import EXPORTS, FIGURE_TITLES, content_type, export
+from assessment.results.reports.paragraph import methods_paragraph
+from assessment.results.reports.tables import BLANK, Line, ResultsTable, results_table
 from captioning.errors import UserError
 from captioning.metrics.scores import BUILT_IN
-from dacap.pages.campaigns import get_campaign
+from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.forms import ActionForm, page, page_of, slow_metrics_field
 from dacap.pages.jobs import recent_jobs
 

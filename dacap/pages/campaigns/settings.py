@@ -3,21 +3,21 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from assessment.bills import Confirm, agreed_to
-from assessment.campaigns import extend_campaign
-from assessment.costs import campaign_costs
+from assessment.campaigns.administration import change_settings, rename_campaign
+from assessment.campaigns.bills import Confirm, agreed_to
+from assessment.campaigns.costs import campaign_costs
+from assessment.campaigns.creating import extend_campaign
+from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, texts_of
 from assessment.models import Campaign
-from assessment.site.texts import DEFAULTS, LONGEST_TEXT, texts_of
-from assessment.steering import change_settings, rename_campaign
 from captioning.errors import count
-from dacap.pages.campaigns import get_campaign
-from dacap.pages.forms import ActionForm, SpendingForm, name_field, number_field, page
-from dacap.pages.new_campaign import (
+from dacap.pages.campaigns.creating import (
     hits_per_assessor_field,
     min_watch_field,
     panel_only_field,
     reward_field,
 )
+from dacap.pages.campaigns.overview import get_campaign
+from dacap.pages.forms import ActionForm, SpendingForm, name_field, number_field, page
 
 MAIN_TEXTS = {
     "statement": "Statement to agree with",

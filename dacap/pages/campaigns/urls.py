@@ -1,15 +1,9 @@
 from django.urls import path
 
-from dacap.pages import (
-    assessors,
-    campaign_settings,
-    campaigns,
-    deleting,
-    payroll,
-    platforms,
-    recruiting,
-    results,
-)
+from dacap.pages import deleting
+from dacap.pages.campaigns import assessors, payroll, platforms, recruiting, results
+from dacap.pages.campaigns import overview as campaigns
+from dacap.pages.campaigns import settings as campaign_settings
 
 urlpatterns = [
     path("", campaigns.progress, name="campaign"),

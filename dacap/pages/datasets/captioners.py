@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from captioning.browsing import how_many
+from captioning.captioners.training import refuse_foreign_name
+from captioning.datasets.browsing import how_many
 from captioning.errors import UserError
 from captioning.jobs import start_job
 from captioning.models import Captioner, Dataset, TrainingSet, VideoFeatures
 from captioning.networks.settings import DEFAULT_SEED, MAX_BEAM, MODELS, choose_settings
-from captioning.training import refuse_foreign_name
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES
 from dacap.pages.forms import SPLITS, ActionForm, name_field, number_field, page, tick_field
 from dacap.pages.jobs import recent_jobs
@@ -131,6 +131,6 @@ def captioner(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 @cache_control(private=True, max_age=60)
 def curves(request: HttpRequest, pk: int) -> HttpResponse:
-    from dacap.pages.curves import curves_figure
+    from dacap.pages.datasets.curves import curves_figure
 
     return HttpResponse(curves_figure(get_object_or_404(Captioner, pk=pk)), "image/svg+xml")

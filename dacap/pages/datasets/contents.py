@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from assessment.reports.tables import BLANK
-from captioning.browsing import (
+from assessment.results.reports.tables import BLANK
+from captioning.datasets.browsing import (
     Standings,
     contents_of,
     how_many,
@@ -18,13 +18,13 @@ from captioning.browsing import (
     search_videos,
     standings,
 )
-from captioning.datasets import HAS_REFERENCES, captions_of, redo_notes, split_dataset
+from captioning.datasets.queries import HAS_REFERENCES, captions_of, redo_notes, split_dataset
 from captioning.jobs import start_job
+from captioning.metrics.analysis.tables import shown
 from captioning.metrics.scores import in_order
 from captioning.metrics.settings import QUICK
-from captioning.metrics.tables import shown
 from captioning.models import Caption, Dataset, Reference, Split, System, Video
-from dacap.pages.campaigns import listed_campaigns
+from dacap.pages.campaigns.overview import listed_campaigns
 from dacap.pages.forms import (
     SPLITS,
     ActionForm,

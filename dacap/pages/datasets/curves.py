@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from assessment.reports.drawing import ACCENT, CONTRAST, INK, LINE, MUTED, render, say
+from assessment.results.reports.drawing import ACCENT, CONTRAST, INK, LINE, MUTED, render, say
 from captioning.metrics.settings import digest
 from captioning.models import Captioner
-from captioning.remembering import remembered
+from captioning.support.cache import remembered
 
 # Each panel's title, the factor on its values, and its curves' keys and labels.
 PANELS = (

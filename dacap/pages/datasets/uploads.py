@@ -6,8 +6,8 @@ from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from captioning.datasets.uploading import IMPORTERS, cancel_upload, confirm_upload, preview_upload
 from captioning.models import Dataset, Job
-from captioning.uploading import IMPORTERS, cancel_upload, confirm_upload, preview_upload
 from dacap.pages.forms import ActionForm, name_field, page, tick_field
 
 

@@ -1,4 +1,4 @@
-import { byId, fill, setText, showScreen, showText } from "./dom.js";
+import { byId, fill, setText, showScreen, showText } from "../dom.js";
 import { Player } from "./player.js";
 import { Slider } from "./slider.js";
 

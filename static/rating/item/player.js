@@ -1,6 +1,6 @@
-import { byId, setText } from "./dom.js";
+import { byId, setText } from "../dom.js";
 import { Played } from "./played.js";
-import { Trouble } from "./trouble.js";
+import { Trouble } from "../trouble.js";
 
 // A video's last frame starts a little before its duration.
 const END_SLACK_SECONDS = 0.3;

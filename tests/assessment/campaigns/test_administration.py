@@ -3,10 +3,10 @@ import io
 
 import pytest
 
-from assessment.results import campaign_result, ratings_csv
-from assessment.steering import change_settings, erase_assessor
+from assessment.campaigns.administration import change_settings, erase_assessor
+from assessment.results.findings import campaign_result, ratings_csv
 from captioning.errors import UserError
-from captioning.remembering import recall
+from captioning.support.cache import recall
 from tests.fixtures import do_hit
 
 

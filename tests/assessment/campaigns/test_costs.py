@@ -11,14 +11,14 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from assessment.assessors import INVITATION, OPEN_LINK, Erased, admit
-from assessment.campaigns import create_campaign
-from assessment.costs import campaign_costs
-from assessment.earnings import earning
+from assessment.campaigns.administration import change_settings, erase_assessor
+from assessment.campaigns.costs import campaign_costs
+from assessment.campaigns.creating import create_campaign
+from assessment.collection.admission import INVITATION, OPEN_LINK, Erased, admit
+from assessment.collection.earnings import earning
+from assessment.collection.offering import Refusal, claim_hit
+from assessment.collection.saving import Answer, OutOfTurn, save_rating
 from assessment.models import Assignment, ErasedAttempt
-from assessment.offering import Refusal, claim_hit
-from assessment.rating import Answer, OutOfTurn, save_rating
-from assessment.steering import change_settings, erase_assessor
 from captioning.errors import UserError
 from tests.fixtures import careful_score, careless_score, do_hit
 

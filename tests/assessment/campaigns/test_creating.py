@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
-from assessment.campaigns import create_campaign, draft_campaign, extend_campaign
+from assessment.campaigns.administration import change_settings, delete_campaign
+from assessment.campaigns.creating import create_campaign, draft_campaign, extend_campaign
 from assessment.models import Campaign, Clip, Rating, State
-from assessment.steering import change_settings, delete_campaign
+from captioning.datasets.importing import store_captions, store_references
 from captioning.errors import UserError
-from captioning.importing import store_captions, store_references
 from captioning.models import Caption, Reference
 from tests.fixtures import do_hit
 

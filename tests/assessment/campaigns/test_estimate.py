@@ -3,12 +3,12 @@ from functools import partial
 
 import pytest
 
-from assessment.campaigns import draft_campaign
-from assessment.estimating import estimate_campaign
+from assessment.campaigns.creating import draft_campaign
+from assessment.campaigns.estimate import estimate_campaign
 from assessment.method import plan
-from captioning.datasets import captions_of
+from captioning.datasets.importing import store_captions
+from captioning.datasets.queries import captions_of
 from captioning.errors import UserError
-from captioning.importing import store_captions
 from captioning.models import Reference
 
 

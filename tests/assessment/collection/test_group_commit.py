@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import IntegrityError, connection
 
-from assessment import commits
+from assessment.collection import group_commit as commits
 from captioning.models import Dataset
 from tests.services import wait_for
 

@@ -3,13 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from assessment.assessors import INVITATION, OPEN_LINK, admit
-from assessment.campaigns import create_campaign, extend_campaign
-from assessment.crowds.links import completion_codes
-from assessment.models import Assignment, Rating, State
-from assessment.offering import Refusal, claim_hit
-from assessment.rating import Answer, save_rating
-from assessment.steering import (
+from assessment.campaigns.administration import (
     change_settings,
     close_campaign,
     erase_assessor,
@@ -17,7 +11,13 @@ from assessment.steering import (
     overrule_verdict,
     pause_campaign,
 )
-from assessment.watching import campaign_progress, reported_videos
+from assessment.campaigns.creating import create_campaign, extend_campaign
+from assessment.campaigns.progress import campaign_progress, reported_videos
+from assessment.collection.admission import INVITATION, OPEN_LINK, admit
+from assessment.collection.offering import Refusal, claim_hit
+from assessment.collection.saving import Answer, save_rating
+from assessment.crowds.links import completion_codes
+from assessment.models import Assignment, Rating, State
 from captioning.errors import UserError
 from tests.fixtures import careful_score, careless_score, do_hit
 

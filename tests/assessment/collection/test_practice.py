@@ -1,4 +1,4 @@
-from assessment.site.practice import practice_items
+from assessment.collection.practice import practice_items
 
 
 def test_practice_has_true_and_unrelated_captions_and_no_item_of_the_hit(make_campaign):

@@ -5,11 +5,18 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from assessment.assessors import OPEN_LINK, SIMULATED, admit
+from assessment.campaigns.administration import change_settings, close_campaign
+from assessment.collection.admission import OPEN_LINK, SIMULATED, admit
+from assessment.collection.offering import claim_hit
+from assessment.collection.saving import (
+    Answer,
+    OutOfTurn,
+    UnknownItem,
+    record_hit,
+    save_rating,
+    submit_rating,
+)
 from assessment.models import Assignment, Rating
-from assessment.offering import claim_hit
-from assessment.rating import Answer, OutOfTurn, UnknownItem, record_hit, save_rating, submit_rating
-from assessment.steering import change_settings, close_campaign
 from captioning.errors import UserError
 from tests.fixtures import do_hit
 

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from assessment.campaigns.administration import change_settings
+from assessment.collection.texts import DEFAULTS, consent_version
 from assessment.models import Campaign
-from assessment.site.texts import DEFAULTS, consent_version
-from assessment.steering import change_settings
 from captioning.errors import UserError
 from tests.needs import ROOT
 

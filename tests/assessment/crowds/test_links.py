@@ -1,5 +1,7 @@
 import pytest
 
+from assessment.campaigns.administration import pause_campaign
+from assessment.crowds.interface import Arrival
 from assessment.crowds.links import (
     add_panel,
     crowd_link,
@@ -9,11 +11,9 @@ from assessment.crowds.links import (
     panel_link,
     public_url,
 )
-from assessment.crowds.shape import Arrival
 from assessment.crowds.visits import receive
 from assessment.models import Assessor
 from assessment.site.people import visit_path
-from assessment.steering import pause_campaign
 from captioning.errors import UserError
 from tests.assessment.site.visitor import Visitor
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from assessment.formats.ratings import score_file
 from assessment.method import Overrule, score
-from assessment.method.ratings import KINDS
+from assessment.method.rating_arrays import KINDS
 from benchmarks.studies import Scenario
 from captioning.errors import UserError
 from captioning.version import VERSION

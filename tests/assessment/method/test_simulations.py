@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from assessment.method import score, simulated
+from assessment.method import score
+from assessment.method.quality import personas as simulated
 from benchmarks.simulations import EQUAL_SYSTEMS, LEAD, PANEL_SYSTEMS, found, kept, panel_scenarios
 
 

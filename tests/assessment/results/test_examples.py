@@ -1,14 +1,14 @@
 import pytest
 
-from assessment.examples import captions_behind
-from assessment.jobs import start_scoring
+from assessment.campaigns.progress import scores_by_kind
 from assessment.models import Rating
-from assessment.results import campaign_findings
-from assessment.watching import scores_by_kind
+from assessment.results.examples import captions_behind
+from assessment.results.findings import campaign_findings
+from assessment.results.metric_jobs import start_scoring
+from captioning.datasets.importing import store_captions
 from captioning.errors import UserError
-from captioning.imported_scores import add_scores
-from captioning.importing import store_captions
 from captioning.models import StoredScore
+from captioning.scores.imported_scores import add_scores
 from tests.fixtures import careful_score, do_hit
 from tests.jobs import run_waiting_jobs
 

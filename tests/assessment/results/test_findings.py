@@ -3,15 +3,15 @@ from statistics import fmean, stdev
 
 import pytest
 
-from assessment.assessors import OPEN_LINK, admit
-from assessment.campaigns import create_campaign
-from assessment.estimating import estimate_campaign
-from assessment.offering import claim_hit
-from assessment.rating import Answer, save_rating
-from assessment.results import campaign_findings, campaign_result
-from captioning.importing import store_captions, store_references
+from assessment.campaigns.creating import create_campaign
+from assessment.campaigns.estimate import estimate_campaign
+from assessment.collection.admission import OPEN_LINK, admit
+from assessment.collection.offering import claim_hit
+from assessment.collection.saving import Answer, save_rating
+from assessment.results.findings import campaign_findings, campaign_result
+from captioning.datasets.importing import store_captions, store_references
 from captioning.models import TrainingRecord
-from captioning.scoring import score_dataset
+from captioning.scores.stored_scores import score_dataset
 from tests.fixtures import careful_score, careless_score, do_hit
 
 

@@ -2,18 +2,18 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
-from assessment.crowds.links import add_panel, invite, open_link, panel_link
-from assessment.frames import ratings_frame
-from assessment.models import Assessor, Assignment, PanelId, Rating, Visit
-from assessment.results import campaign_result, ratings_csv
-from assessment.site.texts import consent_version
-from assessment.steering import (
+from assessment.campaigns.administration import (
     change_settings,
     close_campaign,
     erase_assessor,
     find_assessor,
     pause_campaign,
 )
+from assessment.collection.dataframes import ratings_frame
+from assessment.collection.texts import consent_version
+from assessment.crowds.links import add_panel, invite, open_link, panel_link
+from assessment.models import Assessor, Assignment, PanelId, Rating, Visit
+from assessment.results.findings import campaign_result, ratings_csv
 from tests.assessment.site.visitor import Visitor, at_once, let_claims_expire
 from tests.fixtures import careful_score, careless_score
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from assessment.campaigns.administration import close_campaign
 from assessment.crowds.links import add_panel, open_link, panel_link
 from assessment.models import Assessor
-from assessment.steering import close_campaign
 from tests.assessment.site.visitor import Visitor, let_claims_expire
 from tests.fixtures import careful_score, do_hit
 

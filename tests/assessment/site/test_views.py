@@ -5,10 +5,10 @@ import pytest
 from django.urls import get_resolver
 from drf_spectacular.generators import SchemaGenerator
 
+from assessment.campaigns.administration import close_campaign
 from assessment.crowds.links import invite, open_link
 from assessment.models import Assessor, Assignment
 from assessment.site import schema, urls
-from assessment.steering import close_campaign
 from tests.assessment.site.visitor import Visitor, let_claims_expire
 from tests.needs import ROOT
 

@@ -2,14 +2,19 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
-from captioning import shards
+from captioning.captioners import feature_shards as shards
+from captioning.captioners.feature_sets import (
+    add_features,
+    choose_features,
+    extract_features,
+    load_features,
+)
+from captioning.datasets.importing import get_dataset
+from captioning.datasets.importing_videos import add_videos
 from captioning.errors import UserError
-from captioning.features import add_features, choose_features, extract_features, load_features
-from captioning.importing import get_dataset
-from captioning.importing_videos import add_videos
-from captioning.storage import local_file, stored_names
-from captioning.video import features as extraction
-from captioning.video.features import Extractor, FeatureSettings
+from captioning.support.storage import local_file, stored_names
+from captioning.video import extraction
+from captioning.video.extraction import Extractor, FeatureSettings
 from captioning.video.pixels import PixelsBackbone
 from tests.footage import numbered, write_video
 

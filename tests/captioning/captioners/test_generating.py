@@ -3,14 +3,19 @@ import json
 import numpy as np
 import pytest
 
-from captioning.datasets import captions_of
+from captioning.captioners.feature_sets import extract_features
+from captioning.captioners.generating import (
+    PartlyCaptioned,
+    caption_dataset,
+    caption_files,
+    caption_notes,
+)
+from captioning.captioners.training import export_captioner, train_captioner
+from captioning.datasets.importing import get_dataset, store_captions, store_references
+from captioning.datasets.importing_videos import add_videos
+from captioning.datasets.queries import captions_of
 from captioning.errors import UserError
-from captioning.features import extract_features
-from captioning.generating import PartlyCaptioned, caption_dataset, caption_files, caption_notes
-from captioning.importing import get_dataset, store_captions, store_references
-from captioning.importing_videos import add_videos
-from captioning.training import export_captioner, train_captioner
-from captioning.video.features import Extractor, FeatureSettings
+from captioning.video.extraction import Extractor, FeatureSettings
 from tests.captioning.captioner_data import add_arrays, scenes_dataset
 from tests.captioning.networks.tiny import QUICK, SMALL, scenes
 from tests.footage import BLUE, GREEN, RED, write_video

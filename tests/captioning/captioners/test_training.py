@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from django.core.files.storage import default_storage, storages
 
-from captioning import training
+from captioning.captioners import training
+from captioning.captioners.training import delete_captioner, export_captioner, train_captioner
 from captioning.errors import UserError
 from captioning.models import Captioner, Reference, VideoFeatures
-from captioning.storage import stored_names
-from captioning.training import delete_captioner, export_captioner, train_captioner
+from captioning.support.storage import stored_names
 from tests.captioning.captioner_data import scenes_dataset
 from tests.captioning.networks.tiny import QUICK
 

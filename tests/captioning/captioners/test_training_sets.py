@@ -1,10 +1,10 @@
 import pytest
 
-from captioning.datasets import references_of
+from captioning.captioners.training_sets import prune, training_references
+from captioning.datasets.importing import get_dataset, store_references
+from captioning.datasets.queries import references_of
 from captioning.errors import UserError
-from captioning.importing import get_dataset, store_references
 from captioning.metrics import sts
-from captioning.pruning import prune, training_references
 from tests import needs
 
 pytestmark = pytest.mark.django_db

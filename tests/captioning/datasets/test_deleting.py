@@ -3,14 +3,14 @@ import io
 import numpy as np
 import pytest
 
-from captioning.datasets import references_of
-from captioning.deleting import References, Videos, delete, what_goes_with
+from captioning.captioners.feature_sets import add_features, extract_features
+from captioning.datasets.deleting import References, Videos, delete, what_goes_with
+from captioning.datasets.importing_videos import add_videos
+from captioning.datasets.queries import references_of
 from captioning.errors import UserError
-from captioning.features import add_features, extract_features
-from captioning.importing_videos import add_videos
 from captioning.jobs import cancel_job, start_job
 from captioning.models import Caption, Dataset, FeatureSet
-from captioning.storage import stored_names
+from captioning.support.storage import stored_names
 from captioning.video.settings import FeatureSettings
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from django.core.files.storage import default_storage
 
-from captioning.datasets import captions_of, find_dataset, references_of
+from captioning.datasets.queries import captions_of, find_dataset, references_of
 from captioning.errors import UserError
 from captioning.models import Dataset, System, Video
 

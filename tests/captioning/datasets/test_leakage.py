@@ -5,17 +5,17 @@ from django.apps import apps
 from django.db import connection
 from django.urls import reverse
 
-from captioning.browsing import standings
-from captioning.datasets import references_of
-from captioning.deleting import delete
-from captioning.generating import caption_dataset
-from captioning.importing import store_captions
+from captioning.captioners.generating import caption_dataset
+from captioning.captioners.training import export_captioner, train_captioner
+from captioning.datasets.browsing import standings
+from captioning.datasets.deleting import delete
+from captioning.datasets.importing import store_captions
+from captioning.datasets.leakage import leakage_notes
+from captioning.datasets.queries import references_of
+from captioning.datasets.renaming import rename
 from captioning.jobs import start_job
-from captioning.leakage import leakage_notes
 from captioning.models import Captioner, Reference, System, TrainingRecord
-from captioning.renaming import rename
-from captioning.scoring import score_dataset
-from captioning.training import export_captioner, train_captioner
+from captioning.scores.stored_scores import score_dataset
 from tests.captioning.captioner_data import scenes_dataset
 from tests.captioning.networks.tiny import QUICK
 from tests.jobs import run_waiting_jobs

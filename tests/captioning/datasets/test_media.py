@@ -2,8 +2,8 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from captioning.media import video_url
-from captioning.storage import random_name
+from captioning.datasets.media import video_url
+from captioning.support.storage import random_name
 
 CONTENT = bytes(range(100))
 

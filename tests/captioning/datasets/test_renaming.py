@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from assessment.results import campaign_scores
+from assessment.results.findings import campaign_scores
+from captioning.captioners.feature_sets import choose_features, extract_features
+from captioning.captioners.generating import caption_dataset
+from captioning.captioners.training import export_captioner, train_captioner
+from captioning.datasets.renaming import rename
 from captioning.errors import UserError
-from captioning.features import choose_features, extract_features
-from captioning.generating import caption_dataset
 from captioning.jobs import cancel_job, start_job
-from captioning.renaming import rename
-from captioning.scoring import add_scores, score_dataset
-from captioning.training import export_captioner, train_captioner
+from captioning.scores.stored_scores import add_scores, score_dataset
 from captioning.video.settings import FeatureSettings
 from tests.captioning.captioner_data import scenes_dataset
 from tests.captioning.networks.tiny import QUICK

@@ -5,11 +5,11 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from captioning.datasets import captions_of, references_of
+from captioning.datasets.importing import get_dataset, store_captions
+from captioning.datasets.queries import captions_of, references_of
+from captioning.datasets.uploading import cancel_upload, confirm_upload, preview_upload
 from captioning.errors import UserError
-from captioning.importing import get_dataset, store_captions
-from captioning.storage import stored_names
-from captioning.uploading import cancel_upload, confirm_upload, preview_upload
+from captioning.support.storage import stored_names
 from tests.jobs import run_waiting_jobs
 
 

@@ -5,7 +5,7 @@ import pytest
 import safetensors.numpy
 
 from captioning.errors import UserError
-from captioning.formats.features import read_features
+from captioning.formats.feature_files import read_features
 
 GOOD = np.arange(6, dtype=np.float32).reshape(2, 3)
 ARRAYS = {"007": GOOD, "-7KM_205_208": GOOD[:1] + 1, "v1.5": GOOD * 2}

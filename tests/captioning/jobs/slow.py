@@ -11,7 +11,7 @@ JOB_KINDS = {"slow": {"function": "tests.captioning.jobs.slow.two_steps", "queue
 
 def two_steps(dataset, progress, crash=False):
     """It waits after its first step, unless it finds that step done by an earlier run."""
-    from captioning.importing import Report
+    from captioning.datasets.importing import Report
 
     if crash:
         os.kill(os.getpid(), signal.SIGKILL)

@@ -2,15 +2,15 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models.functions import Now
 
+from captioning.datasets.importing import store_captions
 from captioning.errors import UserError
-from captioning.importing import store_captions
 from captioning.jobs import cancel_job, queues, resume_job, start_job
 from captioning.jobs.running import Cancelled, RowProgress, perform
 from captioning.jobs.states import STALE_AFTER, claim
 from captioning.jobs.uploads import discard_uploads, keep_uploads
 from captioning.jobs.worker import sweep
 from captioning.models import Dataset, Job
-from captioning.storage import stored_names
+from captioning.support.storage import stored_names
 from tests.jobs import run_waiting_jobs
 from tests.services import free_port
 

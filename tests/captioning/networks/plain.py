@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from captioning.networks.vocabulary import END, START
+from captioning.networks.models.vocabulary import END, START
 
 GATES = "oifc"
 

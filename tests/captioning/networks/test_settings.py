@@ -1,8 +1,8 @@
 import pytest
 
 from captioning.errors import UserError
-from captioning.networks.learner import learning_rate, sampling_chance
 from captioning.networks.settings import choose_settings
+from captioning.networks.training.step import learning_rate, sampling_chance
 
 
 def test_the_paper_presets_have_the_published_schedules():

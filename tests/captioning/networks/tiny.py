@@ -5,13 +5,13 @@ from itertools import product
 import numpy as np
 import torch
 
-from captioning.networks.batches import Corpus
-from captioning.networks.building import build_network
-from captioning.networks.examples import Examples
 from captioning.networks.hardware import Hardware
-from captioning.networks.packing import FrameTable
+from captioning.networks.models.batches import Corpus
+from captioning.networks.models.building import build_network
+from captioning.networks.models.packing import FrameTable
+from captioning.networks.models.vocabulary import END, UNKNOWN
 from captioning.networks.settings import choose_settings
-from captioning.networks.vocabulary import END, UNKNOWN
+from captioning.networks.training.examples import Examples
 
 CPU = Hardware(torch.device("cpu"))
 WORDS = 12

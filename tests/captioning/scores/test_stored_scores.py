@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from captioning import scoring
-from captioning.datasets import captions_of, references_of
+from captioning.datasets.importing import store_captions, store_references
+from captioning.datasets.queries import captions_of, references_of
 from captioning.errors import UserError
-from captioning.importing import store_captions, store_references
 from captioning.metrics.systems import score_systems
 from captioning.models import Dataset, ImportedScore, StoredScore
-from captioning.scoring import add_scores, remove_scores, score_dataset, stored_scores
+from captioning.scores import stored_scores as scoring
+from captioning.scores.stored_scores import add_scores, remove_scores, score_dataset, stored_scores
 
 pytestmark = pytest.mark.django_db
 

@@ -11,7 +11,7 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 from captioning.errors import UserError
 from captioning.networks.hardware import Hardware
-from captioning.video.features import Extractor, FeatureSettings
+from captioning.video.extraction import Extractor, FeatureSettings
 from tests import needs
 from tests.footage import numbered, quarters, read_video, write_video
 

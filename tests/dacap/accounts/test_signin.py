@@ -6,8 +6,8 @@ from django.test import Client
 
 from captioning import limits
 from captioning.errors import UserError
-from dacap import throttle
-from dacap.signin import LINK_MINUTES, anyone_has_password, sign_in_link
+from dacap.accounts.signin import LINK_MINUTES, anyone_has_password, sign_in_link
+from dacap.server import rate_limits as throttle
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "a long and unusual phrase"

@@ -1,7 +1,7 @@
 import pytest
 from rest_framework.test import APIClient
 
-from dacap.tokens import renew_token
+from dacap.accounts.tokens import renew_token
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, Phase, given, settings, strategies
 from schemathesis import GenerationMode
 
-from assessment.assessors import INVITATION, admit
-from assessment.offering import claim_hit
+from assessment.collection.admission import INVITATION, admit
+from assessment.collection.offering import claim_hit
 from captioning.jobs import start_job
 from tests.fixtures import do_hit
 

@@ -1,8 +1,8 @@
 import csv
 import json
 
+from assessment.collection.texts import DEFAULTS
 from assessment.crowds.links import open_link
-from assessment.site.texts import DEFAULTS
 from tests.assessment.site.visitor import Visitor
 
 

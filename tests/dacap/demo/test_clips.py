@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from captioning.video.convert import VideoInfo, make_playable
-from captioning.video.features import Extractor, FeatureSettings
+from captioning.video.extraction import Extractor, FeatureSettings
 from dacap.demo.clips import DrawnClip, draw_clips, truthfulness
 
 

@@ -14,9 +14,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from assessment.models import Rating
 from captioning.errors import UserError
 from captioning.models import Dataset
-from captioning.storage import delete_folder, stored_names
-from dacap.backup import back_up, restore, tables
-from dacap.signin import sign_in_link
+from captioning.support.storage import delete_folder, stored_names
+from dacap.accounts.signin import sign_in_link
+from dacap.home.backup import back_up, restore, tables
 from tests import needs
 from tests.fixtures import do_hit
 

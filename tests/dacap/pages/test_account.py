@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from rest_framework.authtoken.models import Token
 
-from dacap.tokens import renew_token
+from dacap.accounts.tokens import renew_token
 
 
 def test_a_token_is_shown_once_and_ends_the_one_before(send, visit):

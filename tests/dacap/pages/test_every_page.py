@@ -5,12 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from assessment.assessors import admit
-from assessment.campaigns import create_campaign
+from assessment.campaigns.administration import overrule_verdict
+from assessment.campaigns.creating import create_campaign
+from assessment.collection.admission import admit
 from assessment.crowds.links import add_panel, invite
-from assessment.steering import overrule_verdict
-from captioning.browsing import standings
-from captioning.importing import store_captions, store_references
+from captioning.datasets.browsing import standings
+from captioning.datasets.importing import store_captions, store_references
 from captioning.jobs import start_job
 from captioning.models import Captioner
 from tests.fixtures import careful_score, do_hit

@@ -11,14 +11,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.test import Client
 
-from assessment.assessors import INVITATION, admit
+from assessment.collection.admission import INVITATION, admit
+from assessment.collection.offering import claim_hit
 from assessment.models import Rating
-from assessment.offering import claim_hit
-from captioning.importing import store_references
+from captioning.datasets.importing import store_references
 from captioning.jobs.uploads import keep_uploads
 from captioning.models import Dataset, Reference, Video
-from captioning.storage import stored_names
-from dacap import health
+from captioning.support.storage import stored_names
+from dacap.server import health
 
 
 @contextmanager

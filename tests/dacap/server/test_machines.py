@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from benchmarks.load.server import Server
-from dacap.backup import back_up
+from dacap.home.backup import back_up
 from tests import needs
 from tests.fixtures import do_hit
 from tests.services import (

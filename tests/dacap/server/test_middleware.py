@@ -5,12 +5,12 @@ from django.contrib.auth.models import User
 from django.test import Client
 from rest_framework.authtoken.models import Token
 
-from assessment.assessors import INVITATION, admit
-from assessment.offering import claim_hit
+from assessment.collection.admission import INVITATION, admit
+from assessment.collection.offering import claim_hit
 from captioning import limits
-from dacap import middleware
-from dacap.address import settings_for
-from dacap.throttle import Throttle
+from dacap.home.address import settings_for
+from dacap.server import middleware
+from dacap.server.rate_limits import Throttle
 
 pytestmark = pytest.mark.django_db
 PUBLIC = "ratings.example.org"

@@ -6,8 +6,8 @@ from django.test import Client
 
 from captioning import limits
 from captioning.models import Dataset
-from dacap.api.datasets import DatasetViews
-from dacap.tokens import renew_token
+from dacap.accounts.tokens import renew_token
+from dacap.api.datasets.views import DatasetViews
 
 
 @pytest.fixture(params=["token", "session"])

@@ -21,8 +21,8 @@ from captioning.errors import UserError
 from captioning.jobs import start_job
 from captioning.jobs.uploads import keep_uploads
 from captioning.models import Dataset, Job
-from captioning.storage import random_name
-from dacap.server import THREADS, serve
+from captioning.support.storage import random_name
+from dacap.server.serving import THREADS, serve
 from tests.captioning.jobs import slow
 from tests.services import run_dacap, wait_for
 

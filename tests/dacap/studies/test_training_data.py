@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from assessment.models import Campaign
-from captioning.datasets import captions_of, references_of
+from captioning.captioners.feature_sets import add_features
+from captioning.datasets.importing import store_references
+from captioning.datasets.queries import captions_of, references_of
 from captioning.errors import UserError
-from captioning.features import add_features
-from captioning.importing import store_references
 from captioning.metrics import sts
 from captioning.metrics.evaluator import Evaluator
 from captioning.models import Captioner
-from dacap.study import run_study
+from dacap.studies.training_data import run_study
 from tests import needs
 
 SYSTEMS = [f"d-s2vt-{label}" for label in ("ALL", "HOM", "DIV", "RAND")]

@@ -4,9 +4,9 @@ import csv
 import io
 import json
 
+from assessment.collection.texts import consent_version
 from assessment.crowds.mturk.exporting import hit_key
 from assessment.models import Rating
-from assessment.site.texts import consent_version
 from tests.fixtures import CLIP_SECONDS, careful_score
 
 HOSTILE = 'Caf\u00e9 \U0001f600 "quoted" it\'s ${hit} ${x} </script><!-- AT&T <b>&amp; \\n {{x}}'

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assessment.campaigns.administration import change_settings
+from assessment.collection.content import hit_content
 from assessment.crowds.mturk.exporting import LARGEST_PAGE, hit_key, make_batch
 from assessment.crowds.mturk.template import inert_json
-from assessment.site.content import hit_content
-from assessment.steering import change_settings
 from captioning.errors import UserError
 from tests.assessment.crowds.mturk.batches import HOSTILE, rows_of
 from tests.fixtures import careless_score, do_hit

@@ -6,11 +6,16 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
+from assessment.campaigns.administration import (
+    change_settings,
+    delete_campaign,
+    erase_assessor,
+    find_assessor,
+)
+from assessment.collection.texts import consent_version
 from assessment.crowds.mturk.exporting import make_batch
 from assessment.crowds.mturk.importing import Imported, import_results
 from assessment.models import Assessor, Assignment, PanelId, Rating, Receipt
-from assessment.site.texts import consent_version
-from assessment.steering import change_settings, delete_campaign, erase_assessor, find_assessor
 from captioning.errors import UserError
 from tests import needs
 from tests.assessment.crowds.mturk.batches import (

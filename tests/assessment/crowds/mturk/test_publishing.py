@@ -13,7 +13,7 @@ from assessment.crowds.mturk import publishing
 from assessment.crowds.mturk.publishing import Offer, approve_assignments, publish_hits
 from assessment.crowds.mturk.qualifications import Qualifications
 from assessment.crowds.mturk.service import LIVE, SANDBOX, Service, connect
-from assessment.crowds.paying import Unconfirmed, agreed_to
+from assessment.crowds.pay.approval import Unconfirmed, agreed_to
 from assessment.models import Assessor
 from captioning.errors import UserError
 from tests.assessment.crowds.loopback import serving

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from assessment.assessors import INVITATION, admit
+from assessment.campaigns.administration import erase_assessor
+from assessment.collection.admission import INVITATION, admit
 from assessment.crowds.links import add_panel, completion_codes, panel_link, panel_settings
-from assessment.crowds.payroll import payroll
-from assessment.steering import erase_assessor
+from assessment.crowds.pay.payroll import payroll
 from captioning.errors import UserError
 from tests.assessment.site.visitor import Visitor
 from tests.fixtures import do_hit

@@ -7,17 +7,17 @@ from decimal import Decimal
 import pytest
 from django.db.models import F
 
-from assessment import steering
-from assessment.bills import Unconfirmed, agreed_to
-from assessment.costs import campaign_costs
-from assessment.crowds.paying import summary
+from assessment.campaigns import administration as steering
+from assessment.campaigns.bills import Unconfirmed, agreed_to
+from assessment.campaigns.costs import campaign_costs
+from assessment.crowds.pay.approval import summary
 from assessment.crowds.prolific import api
 from assessment.crowds.prolific.bonuses import pay_bonuses
 from assessment.crowds.prolific.studies import draft_study, publish_study, resume_study, stop_study
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
 from assessment.models import Assessor, Assignment, Campaign
-from assessment.reports.paragraph import methods_paragraph
-from assessment.results import campaign_findings
+from assessment.results.findings import campaign_findings
+from assessment.results.reports.paragraph import methods_paragraph
 from captioning.errors import UserError
 from tests.assessment.crowds.prolific.stand_in import LOST, participant, refusal
 from tests.fixtures import careless_score, do_hit

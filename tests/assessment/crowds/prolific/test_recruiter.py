@@ -1,6 +1,6 @@
+from assessment.campaigns.administration import close_campaign
 from assessment.crowds.prolific.recruiter import prolific_crowd
 from assessment.models import Assessor
-from assessment.steering import close_campaign
 from tests.assessment.crowds.prolific.stand_in import participant
 from tests.fixtures import careless_score
 

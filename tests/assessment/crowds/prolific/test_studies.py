@@ -3,12 +3,17 @@ from decimal import Decimal
 
 import pytest
 
-from assessment.crowds.paying import Unconfirmed, agreed_to
+from assessment.campaigns.administration import (
+    change_settings,
+    delete_campaign,
+    pause_campaign,
+    why_kept,
+)
+from assessment.crowds.pay.approval import Unconfirmed, agreed_to
 from assessment.crowds.prolific.api import TOKEN_VARIABLE
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
 from assessment.crowds.prolific.studies import attach_study, draft_study, publish_study
 from assessment.models import Crowd
-from assessment.steering import change_settings, delete_campaign, pause_campaign, why_kept
 from captioning.errors import UserError
 from tests.assessment.crowds.prolific.stand_in import LOST, TOKEN, refusal
 

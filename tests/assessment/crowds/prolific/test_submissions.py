@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from assessment.crowds.paying import Unconfirmed, agreed_to
+from assessment.crowds.pay.approval import Unconfirmed, agreed_to
 from assessment.crowds.prolific.studies import draft_study
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
 from captioning.errors import UserError

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assessment.method.degrading import degrade, run_length
-from assessment.method.dice import Dice
-from assessment.method.items import Sentence
+from assessment.method.hits.degrading import degrade, run_length
+from assessment.method.hits.items import Sentence
+from assessment.method.hits.seeds import Dice
 
 
 def numbered(letter, length):

@@ -1,6 +1,6 @@
-from assessment.method.dice import Dice
-from assessment.method.items import Sentence
-from assessment.method.mismatches import MismatchFinder
+from assessment.method.hits.items import Sentence
+from assessment.method.hits.mismatches import MismatchFinder
+from assessment.method.hits.seeds import Dice
 from assessment.method.words import wording
 
 TRUTHS = ["a dog chases red balls", "the puppy is playing"]

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from assessment.method import reliability
 from assessment.method.design import Kind, Method
+from assessment.method.quality import reliability
 from benchmarks import cheats
 from tests import needs
 

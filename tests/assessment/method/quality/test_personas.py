@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 
 from assessment.method.design import Kind
-from assessment.method.items import PlannedItem
-from assessment.method.simulated import BARELY_MOVES, CAREFUL, NEVER_WATCHES, PERSONAS, RANDOM
+from assessment.method.hits.items import PlannedItem
+from assessment.method.quality.personas import (
+    BARELY_MOVES,
+    CAREFUL,
+    NEVER_WATCHES,
+    PERSONAS,
+    RANDOM,
+)
 
 HIT = [
     PlannedItem(Kind.DEGRADED, "v", "", original=1),

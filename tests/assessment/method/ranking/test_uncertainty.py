@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 from assessment.method import score
-from assessment.method.planning import Spread
+from assessment.method.planning.sample_size import Spread
 from benchmarks.studies import Scenario
-from captioning.significance import holm
+from captioning.support.significance import holm
 
 
 def with_z(ratings):

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from assessment.assessors import admit
-from assessment.reports.exports import EXPORTS, export
-from assessment.reports.tables import latex_text
-from assessment.results import campaign_result
-from assessment.steering import overrule_verdict
+from assessment.campaigns.administration import overrule_verdict
+from assessment.collection.admission import admit
+from assessment.results.findings import campaign_result
+from assessment.results.reports.exports import EXPORTS, export
+from assessment.results.reports.tables import latex_text
 from captioning.errors import UserError
 from tests import needs
 from tests.fixtures import careless_score, do_hit

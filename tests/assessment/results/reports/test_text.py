@@ -1,5 +1,5 @@
 from assessment.method import score
-from assessment.reports.text import render_result
+from assessment.results.reports.text import render_result
 from tests.rated import careful, controls, frame, opinions
 
 HIGH, LOW = [80, 85, 70, 90, 75, 95, 88, 79], [20, 35, 10, 30, 45, 25, 15, 22]

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 from captioning.errors import UserError
-from captioning.metrics.bootstrap import bootstrap
+from captioning.metrics.analysis.bootstrap import bootstrap
 from captioning.metrics.evaluator import Evaluator
 from captioning.metrics.scores import Scores, corpus_scores
-from captioning.significance import holm
+from captioning.support.significance import holm
 
 
 def judged(values):

@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from captioning.metrics.correlation import correlate, williams
+from captioning.metrics.analysis.correlation import correlate, williams
 from captioning.metrics.imported import with_imported
 from captioning.metrics.scores import Scores, corpus_scores
 from captioning.metrics.systems import score_systems

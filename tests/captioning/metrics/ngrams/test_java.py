@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from captioning.metrics.evaluator import Evaluator, java_available
-from captioning.metrics.java import JavaError, Jvm
+from captioning.metrics.ngrams.java import JavaError, Jvm
 
 REFERENCES = {"1": ["a dog runs"], "2": ["a cat sleeps"]}
 CAPTIONS = {"1": "a dog runs", "2": "a cat sleeps"}

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from captioning.metrics import meteor
 from captioning.metrics.evaluator import Evaluator
+from captioning.metrics.ngrams import meteor
 from tests import needs
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from captioning.metrics.stanford import tokenize_all
-from captioning.metrics.tokenizer import tokenize
+from captioning.metrics.ngrams.stanford import tokenize_all
+from captioning.metrics.ngrams.tokenizer import tokenize
 from tests import needs
 
 # What Stanford's tokenizer gives, after pycocoevalcap has dropped the punctuation.

@@ -6,9 +6,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from captioning.networks.batches import Corpus
-from captioning.networks.packing import FrameTable
-from captioning.networks.vocabulary import START
+from captioning.networks.models.batches import Corpus
+from captioning.networks.models.packing import FrameTable
+from captioning.networks.models.vocabulary import START
 
 CAPTION = st.lists(st.integers(3, 5), min_size=1, max_size=6)
 VIDEOS = st.lists(

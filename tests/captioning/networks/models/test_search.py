@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from captioning.networks.search import search
-from captioning.networks.vocabulary import END, START, UNKNOWN
+from captioning.networks.models.search import search
+from captioning.networks.models.vocabulary import END, START, UNKNOWN
 from tests.captioning.networks.plain import PLAIN
 from tests.captioning.networks.tiny import random_case
 

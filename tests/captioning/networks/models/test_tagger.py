@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from captioning.networks.tagger import choose_tags, mean_average_precision, true_tags
+from captioning.networks.models.tagger import choose_tags, mean_average_precision, true_tags
 
 REFERENCES = [
     [["a", "dog", "is", "running"], ["the", "dog", "barks"]],

@@ -1,5 +1,5 @@
-from captioning.metrics.tokenizer import tokenize
-from captioning.networks.vocabulary import END, MARKERS, UNKNOWN, Vocabulary, words_only
+from captioning.metrics.ngrams.tokenizer import tokenize
+from captioning.networks.models.vocabulary import END, MARKERS, UNKNOWN, Vocabulary, words_only
 
 SENTENCES = [["b", "a", "c"], ["a", "b", "d"], ["a"]]
 

@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from captioning.networks.averaging import Average
-from captioning.networks.examples import Examples
 from captioning.networks.settings import choose_settings
-from captioning.networks.training import Training
+from captioning.networks.training.averaging import Average
+from captioning.networks.training.examples import Examples
+from captioning.networks.training.run import Training
 from tests.captioning.networks.tiny import CPU, QUICK, examples
 
 pytestmark = pytest.mark.usefixtures("one_thread")

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 
-from captioning.networks.condensing import fit_condenser, word_shares
-from captioning.networks.model import Model
+from captioning.networks.models.captioner import Model
 from captioning.networks.settings import MODELS, choose_settings
-from captioning.networks.training import Training
+from captioning.networks.training.condensing import fit_condenser, word_shares
+from captioning.networks.training.run import Training
 from tests.captioning.networks.tiny import CPU, SMALL, examples
 
 pytestmark = pytest.mark.usefixtures("one_thread")

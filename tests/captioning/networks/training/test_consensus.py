@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from captioning.networks.consensus import consensus_weights
+from captioning.networks.training.consensus import consensus_weights
 
 VIDEOS = [
     ["a dog runs on grass", "a dog runs on grass", "a dog sleeps", "sunny weather"],

@@ -6,9 +6,9 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from captioning.networks.hardware import Hardware
-from captioning.networks.learner import Learner
-from captioning.networks.loss import Draws, batch_loss
-from captioning.networks.noise import Noise
+from captioning.networks.seeds import Noise
+from captioning.networks.training.loss import Draws, batch_loss
+from captioning.networks.training.step import Learner
 from tests.captioning.networks.plain import PLAIN, pad
 from tests.captioning.networks.tiny import CPU, random_case
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from captioning.errors import UserError
-from captioning.networks import pruning
-from captioning.networks.pruning import Thresholds, diverse, homogeneous, random
+from captioning.networks.training import pruning
+from captioning.networks.training.pruning import Thresholds, diverse, homogeneous, random
 
 PAPER = Thresholds(0.36, 0.61)
 

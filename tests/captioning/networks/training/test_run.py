@@ -6,11 +6,11 @@ import torch
 
 from captioning.errors import UserError
 from captioning.metrics.evaluator import Evaluator
-from captioning.networks.examples import Examples
 from captioning.networks.hardware import Hardware
-from captioning.networks.model import Model
+from captioning.networks.models.captioner import Model
 from captioning.networks.settings import choose_settings
-from captioning.networks.training import Training
+from captioning.networks.training.examples import Examples
+from captioning.networks.training.run import Training
 from tests.captioning.networks.tiny import CPU, QUICK, SMALL, examples
 
 pytestmark = pytest.mark.usefixtures("one_thread")

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from captioning.metrics.scores import OVERALL_OF
-from captioning.networks.selection import best_epoch, contenders, with_overall
+from captioning.networks.training.selection import best_epoch, contenders, with_overall
 
 
 def curves(*epochs):

@@ -4,13 +4,13 @@ from html import unescape
 
 import pytest
 
-from assessment.campaigns import create_campaign
+from assessment.campaigns.administration import change_settings
+from assessment.campaigns.creating import create_campaign
+from assessment.collection.texts import DEFAULTS
 from assessment.crowds.links import add_panel, panel_settings
 from assessment.models import Campaign, Rating
-from assessment.reports.exports import export
-from assessment.results import campaign_findings
-from assessment.site.texts import DEFAULTS
-from assessment.steering import change_settings
+from assessment.results.findings import campaign_findings
+from assessment.results.reports.exports import export
 from captioning.models import Job, StoredScore
 from tests.fixtures import careless_score, do_hit
 

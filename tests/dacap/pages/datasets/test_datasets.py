@@ -2,11 +2,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from captioning.datasets import captions_of
-from captioning.importing import store_captions, store_references
+from captioning.datasets.importing import store_captions, store_references
+from captioning.datasets.queries import captions_of
 from captioning.jobs import start_job
 from captioning.models import Captioner, Dataset, Job, Reference
-from captioning.scoring import score_dataset
+from captioning.scores.stored_scores import score_dataset
 from tests.jobs import run_waiting_jobs
 
 

@@ -1,0 +1,1 @@
+"""Collecting ratings: admitting people, offering HITs, what they show, saving, and verdicts."""

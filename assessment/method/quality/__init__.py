@@ -1,0 +1,1 @@
+"""Quality control: which assessors are kept, and why."""

@@ -1,0 +1,1 @@
+"""Stored captioners: a dataset's features and training sets, training, and generating captions."""

@@ -1,0 +1,1 @@
+"""What scores show: intervals, paired tests, correlation with people, and tables."""

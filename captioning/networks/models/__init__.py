@@ -1,0 +1,1 @@
+"""The networks themselves, the batches that they read, and decoding with them."""

@@ -1,0 +1,1 @@
+"""Metric scores in the database: those that dacap computed, and those that were imported."""

@@ -1,0 +1,1 @@
+"""What any part may need: cache, progress, storage, subprocesses and terminal tables."""

@@ -1,0 +1,1 @@
+"""Researchers' accounts: signing in, and API tokens."""

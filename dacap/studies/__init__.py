@@ -1,0 +1,1 @@
+"""Published experiments that dacap can run from end to end."""
