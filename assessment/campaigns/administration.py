@@ -1,62 +1,51 @@
 """What a researcher can change in a campaign once it exists."""
 
-import math
 from typing import Any
 
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from assessment.campaigns.options import CHANGEABLE
 from assessment.collection.earnings import earning
 from assessment.collection.tallies import recount
 from assessment.collection.texts import check_texts
 from assessment.crowds.halting import halt_recruiting, pending_alarm
-from assessment.models import Assessor, Assignment, Campaign, ErasedAttempt, Rating, State
+from assessment.models import Assessor, Campaign, ErasedAttempt, Rating, State
 from assessment.models.locking import locked as locked
 from assessment.models.locking import outdate_results as outdate_results
 from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count
 
-# None of these changes what a rating means.
-SETTINGS = (
-    "assessors_per_hit",
-    "attempts_per_hit",
-    "hits_per_assessor",
-    "idle_minutes",
-    "open_claims",
-    "min_watch",
-    "reward",
-    "texts",
-    "panel_only",
-)
+SETTINGS = tuple(CHANGEABLE)
 
 
 def change_settings(campaign: Campaign, **changes: Any) -> None:
     """Check and store any of `SETTINGS`. More assessors for a HIT raise its cap with them."""
-    if unknown := changes.keys() - set(SETTINGS):
+    if unknown := changes.keys() - CHANGEABLE.keys():
         raise UserError(f"Not a setting that can be changed: {', '.join(sorted(unknown))}.")
-    check_texts(changes.get("texts", {}))
-    check_min_watch(changes.get("min_watch"))
     if more := changes.get("assessors_per_hit", 0):
         spare = campaign.attempts_per_hit - campaign.assessors_per_hit
         changes.setdefault("attempts_per_hit", more + spare)
     for field, value in changes.items():
         setattr(campaign, field, value)
-    others = [field.name for field in Campaign._meta.fields if field.name not in SETTINGS]
-    try:
-        campaign.clean_fields(exclude=others)
-    except ValidationError as error:
-        field, messages = next(iter(error.message_dict.items()))
-        raise UserError(f"{field.replace('_', ' ').capitalize()}: {messages[0]}") from error
-    if campaign.attempts_per_hit < campaign.assessors_per_hit:
-        raise UserError("The cap on attempts cannot be lower than the assessors that a HIT needs.")
+    check_settings(campaign)
     campaign.save(update_fields=list(changes) if campaign.pk else None)
     if "panel_only" in changes:
         outdate_results(campaign)
-    if changes.get("reward") is not None:
-        unpriced = Assignment.objects.filter(hit__campaign=campaign, reward=None)
-        unpriced.filter(finished_at=None).update(reward=campaign.reward)
-        unpriced.update(reward=campaign.reward, reward_assumed=True)
+
+
+def check_settings(campaign: Campaign) -> None:
+    check_texts(campaign.texts)
+    for name, option in CHANGEABLE.items():
+        option.check(getattr(campaign, name))
+    try:
+        campaign.clean_fields([f.name for f in Campaign._meta.fields if f.name not in CHANGEABLE])
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise UserError(f"{CHANGEABLE[field].title}: {messages[0]}") from error
+    if campaign.attempts_per_hit < campaign.assessors_per_hit:
+        raise UserError("The cap on attempts cannot be lower than the assessors that a HIT needs.")
 
 
 def rename_campaign(campaign: Campaign, name: str) -> None:
@@ -75,8 +64,7 @@ def refuse_taken_name(name: str) -> None:
 
 
 def check_min_watch(min_watch: float | None) -> None:
-    if min_watch is not None and not 0 <= min_watch < math.inf:
-        raise UserError("The time to watch must be 0 seconds or more.")
+    CHANGEABLE["min_watch"].check(min_watch)
 
 
 def open_campaign(campaign: Campaign) -> None:

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import fmean
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from assessment.campaigns.administration import change_settings, check_min_watch, refuse_taken_name
+from assessment.campaigns.administration import check_settings, refuse_taken_name
 from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.costs import highest_reward
+from assessment.campaigns.options import OPTIONS, CampaignOptions
 from assessment.campaigns.sample import captions_to_judge, check_sample_size, copy_videos
-from assessment.method.design import Kind, Method, check_method, choose_design, item_seconds
+from assessment.method.design import Design, Kind, Method, choose_design, item_seconds
 from assessment.method.hits import layout
 from assessment.method.words import word_count
 from assessment.models import Campaign, Clip, Hit, Item, State
@@ -44,90 +45,71 @@ def find_campaign(name: str) -> Campaign:
     return find_named(Campaign.objects.all(), name, "campaign")
 
 
-def draft_campaign(
-    dataset: Dataset,
-    *,
-    systems: Sequence[str] | None = None,
-    method: str = Method.GUARDED,
-    seed: int = 0,
-    split: str | None = None,
-    videos: int | None = None,
-    anchor: str | None = None,
-    hit_size: int | None = None,
-    controls: int | None = None,
-    uniform_text: bool = True,
-    sound: bool = False,
-    min_watch: float | None = None,
-    ratings: int = 1,
-    panel_only: bool = False,
-) -> Draft:
-    """Lay out a campaign. `split` defaults to the test split, or all videos where there is none."""
-    check_choices(method, min_watch)
-    split = split or default_split(dataset)
-    captions, notes = captions_to_judge(dataset, split, systems)
+def draft_campaign(dataset: Dataset, **options: Any) -> Draft:
+    """Lay out a campaign. The options are those of `CampaignOptions`."""
+    chosen = CampaignOptions(**options)
+    split, anchor = chosen.split or default_split(dataset), chosen.anchor
+    captions, notes = captions_to_judge(dataset, split, chosen.systems)
     if anchor and anchor not in captions:
         raise UserError(f"The anchor must be one of the systems rated: {name_some(captions, 20)}.")
-    clips = copy_videos(dataset, split, captions, seed, notes)
+    clips = copy_videos(dataset, split, captions, chosen.seed, notes)
     pool = sum(clip.rank is not None for clip in clips)
-    check_sample_size(videos, pool)
-    sample = _ranked(clips, 0, videos or pool)
+    check_sample_size(chosen.videos, pool)
+    sample = _ranked(clips, 0, chosen.videos or pool)
     plain = [_plain(clip) for clip in sample]
-    design, design_notes = choose_design(
-        Method(method),
-        videos=len(sample),
-        captions=len(layout.system_items(plain, uniform_text)),
-        systems=len(captions),
-        seconds_per_item=seconds_per_item(plain, min_watch),
-        size=hit_size,
-        controls=controls,
-    )
+    distinct = len(layout.system_items(plain, chosen.uniform_text))
+    design, design_notes = design_for(chosen, plain, len(sample), distinct)
     notes += leakage_notes(dataset, captions, [clip.name for clip in clips])
     campaign = Campaign(
         dataset=dataset,
         simulated=dataset.simulated,
-        method=method,
-        seed=seed,
+        system_items=design.system_items,
+        notes=notes + design_notes + layout.anchor_advice(plain, anchor),
+    )
+    decided = replace(
+        chosen,
         split=split,
         systems=list(captions),
-        anchor=anchor or "",
-        system_items=design.system_items,
-        controls=design.controls,
-        uniform_text=uniform_text,
-        sound=sound,
-        notes=notes + design_notes + layout.anchor_advice(plain, anchor),
-        panel_only=panel_only,
         videos=len(sample),
-        min_watch=min_watch,
-        assessors_per_hit=ratings,
-        attempts_per_hit=usual_cap(ratings),
+        controls=design.controls,
+        attempts_per_hit=chosen.cap,
     )
+    for name, option in OPTIONS.items():
+        if (value := getattr(decided, name)) is not None and hasattr(Campaign, option.stored_as):
+            setattr(campaign, option.stored_as, value)
+    check_settings(campaign)
     return Draft(campaign, clips, _lay_out(campaign, clips, 0, len(sample)))
 
 
-def create_campaign(
-    name: str,
-    dataset: Dataset,
-    *,
-    reward: Decimal | None = None,
-    hits_per_assessor: int | None = None,
-    texts: Mapping[str, str] | None = None,
-    **layout_options: Any,
-) -> Campaign:
-    """Build and open a campaign. The other options are those of `draft_campaign`."""
+def create_campaign(name: str, dataset: Dataset, **options: Any) -> Campaign:
+    """Build and open a campaign. The options are those of `CampaignOptions`."""
     name = checked_name(name, "campaign")
     refuse_taken_name(name)
-    draft = draft_campaign(dataset, **layout_options)
+    draft = draft_campaign(dataset, **options)
     campaign = draft.campaign
     campaign.name = name
     with transaction.atomic():
         refuse_taken_name(name)
-        change_settings(
-            campaign, reward=reward, hits_per_assessor=hits_per_assessor, texts=dict(texts or {})
-        )
+        campaign.save()
         for clip in draft.clips:
             clip.campaign = campaign
         _store_hits(campaign, Clip.objects.bulk_create(draft.clips, batch_size=500), draft.hits)
     return campaign
+
+
+def design_for(
+    chosen: CampaignOptions, some: Sequence[layout.Clip], videos: int, captions: int
+) -> tuple[Design, list[str]]:
+    """For a study of so many videos and distinct captions, whose videos are like `some`."""
+    return choose_design(
+        Method(chosen.method),
+        videos=videos,
+        captions=captions,
+        systems=len(some[0].captions),
+        seconds_per_item=seconds_per_item(some, chosen.min_watch),
+        size=chosen.hit_size,
+        controls=chosen.controls,
+    )
 
 
 def extend_campaign(campaign: Campaign, videos: int, confirm: Confirm | None = None) -> int:
@@ -180,14 +162,8 @@ def _extension_bill(
     return Bill(question, wanted * reward, [str(campaign.videos)], wasteful)
 
 
-def usual_cap(ratings: int) -> int:
-    """The attempts that a HIT may take, when it needs this many kept assessors."""
-    return 2 * ratings + 2
-
-
 def check_choices(method: str, min_watch: float | None) -> None:
-    check_method(method)
-    check_min_watch(min_watch)
+    CampaignOptions(method=method, min_watch=min_watch)
 
 
 def default_split(dataset: Dataset) -> str:

@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import Count, Exists, OuterRef
 
 from assessment.campaigns.creating import (
-    check_choices,
     default_split,
+    design_for,
     draft_campaign,
     seconds_per_item,
-    usual_cap,
 )
+from assessment.campaigns.options import CampaignOptions
 from assessment.campaigns.sample import check_sample_size, sample_order
-from assessment.method.design import CONTROL_KINDS, Design, Method, choose_design
+from assessment.method.design import CONTROL_KINDS, Design
 from assessment.method.hits import layout
 from assessment.method.planning.sample_size import VIDEOS, Study
 from captioning.datasets.leakage import leakage_notes
@@ -57,103 +58,75 @@ class Estimate:
     most_cost: Decimal | None = None
 
 
-def estimate_campaign(
-    dataset: Dataset,
-    *,
-    systems: Sequence[str] | None = None,
-    method: str = Method.GUARDED,
-    seed: int = 0,
-    split: str | None = None,
-    videos: int | None = None,
-    hit_size: int | None = None,
-    controls: int | None = None,
-    uniform_text: bool = True,
-    min_watch: float | None = None,
-    ratings: int = 1,
-    reward: Decimal | None = None,
-    anchor: str | None = None,
-    hits_per_assessor: int | None = None,
-    panel_only: bool = False,
-) -> Estimate:
-    """Takes those options of `create_campaign` that bear on size, and refuses what it refuses."""
-    check_choices(method, min_watch)
-    split = split or default_split(dataset)
-    chosen = _systems(dataset, split, systems)
-    pool = _pool(dataset, split, chosen, seed)
-    check_sample_size(videos, len(pool))
-    sample = pool[:videos]
-    read = _clips(sample[: math.ceil(CAPTIONS_READ / len(chosen))], chosen)
-    captions = round(len(layout.system_items(read, uniform_text)) * len(sample) / len(read))
-    seconds = seconds_per_item(read, min_watch)
-    design, notes = choose_design(
-        Method(method),
-        videos=len(sample),
-        captions=captions,
-        systems=len(chosen),
-        seconds_per_item=seconds,
-        size=hit_size,
-        controls=controls,
-    )
+def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
+    """Takes the options of `create_campaign`, refuses what it refuses, and stores nothing."""
+    chosen = CampaignOptions(**options)
+    split = chosen.split or default_split(dataset)
+    systems = _systems(dataset, split, chosen.systems)
+    pool = _pool(dataset, split, systems, chosen.seed)
+    check_sample_size(chosen.videos, len(pool))
+    sample = pool[: chosen.videos]
+    read = _clips(sample[: math.ceil(CAPTIONS_READ / len(systems))], systems)
+    captions = round(len(layout.system_items(read, chosen.uniform_text)) * len(sample) / len(read))
+    design, notes = design_for(chosen, read, len(sample), captions)
     hits = design.hits_for(captions)
-    trial = _with_references(dataset, read[: math.ceil(CAPTIONS_LAID_OUT / len(chosen))])
-    if not _lays_out(trial, design, anchor, uniform_text):
+    trial = _with_references(dataset, read[: math.ceil(CAPTIONS_LAID_OUT / len(systems))])
+    if not _lays_out(trial, design, chosen):
         # The rest of the split may lend what the controls lack. If not, this says why.
-        draft = draft_campaign(
-            dataset,
-            systems=[system.name for system in chosen],
-            method=method,
-            seed=seed,
-            split=split,
-            videos=videos,
-            anchor=anchor,
-            hit_size=hit_size,
-            controls=controls,
-            uniform_text=uniform_text,
-            min_watch=min_watch,
-        )
-        hits = len(draft.hits)
+        hits = len(draft_campaign(dataset, **options).hits)
+
     items = captions / hits + CONTROL_KINDS * design.controls
-    minutes = items * seconds / 60
-    study = Study(len(chosen), seconds, 0, method, ratings, 1, 0, 0, panel_only=panel_only)
-    people = max(ratings, math.ceil(hits * ratings / (hits_per_assessor or 1)))
-    gap = None
-    if len(chosen) > 1 and len(sample) in VIDEOS:
-        study = replace(study, panel_only=panel_only or people < study.fewest_assessors)
-        gap = study.detectable_gap(len(sample), people)
-        notes += study.notes_on_panel(people)
-        keen = max(KEEN_ASSESSORS, ratings)
-        if not hits_per_assessor and people > keen and not panel_only:
-            notes.append(
-                f"That gap takes {count(people, 'assessor')}, but nothing stops a few from doing "
-                f"every HIT: {keen} would detect only {study.detectable_gap(len(sample), keen):.2f}"
-                ". Limit the HITs for one assessor (--hits-per-assessor)."
-            )
-    notes += leakage_notes(dataset, (system.name for system in chosen), sample)
+    seconds = seconds_per_item(read, chosen.min_watch)
+    minutes, attempts, reward = items * seconds / 60, hits * chosen.ratings, chosen.reward
+    people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
+    gap, gap_notes = _detectable_gap(chosen, len(systems), len(sample), people)
+    notes += gap_notes + leakage_notes(dataset, (system.name for system in systems), sample)
     return Estimate(
         videos=len(sample),
         videos_available=len(pool),
-        systems=len(chosen),
+        systems=len(systems),
         captions=captions,
         hits=hits,
         hit_items=math.ceil(items),
         minutes_per_hit=minutes,
-        assignments=hits * ratings,
-        hours=hits * ratings * minutes / 60,
-        cost=None if reward is None else hits * ratings * reward,
+        assignments=attempts,
+        hours=attempts * minutes / 60,
+        cost=None if reward is None else attempts * reward,
         hourly_pay=None if reward is None else float(reward) * 60 / minutes,
         detectable_gap=gap,
         notes=tuple(notes),
         assessors=people,
-        most_cost=None if reward is None else hits * usual_cap(ratings) * reward,
+        most_cost=None if reward is None else hits * chosen.cap * reward,
     )
 
 
-def _lays_out(
-    clips: Sequence[layout.Clip], design: Design, anchor: str | None, uniform: bool
-) -> bool:
+def _detectable_gap(
+    chosen: CampaignOptions, systems: int, videos: int, people: int
+) -> tuple[float | None, list[str]]:
+    if systems < 2 or videos not in VIDEOS:
+        return None, []
+    study = Study(systems, 0, 0, chosen.method, chosen.ratings, hits_each=1, fee=0, dropped=0)
+    study = replace(study, panel_only=chosen.panel_only)
+    notes = study.notes_on_panel(people)
+    if people < study.fewest_assessors:
+        return None, notes
+    keen = max(KEEN_ASSESSORS, chosen.ratings)
+    if not chosen.hits_per_assessor and people > keen and not study.panel_only:
+        notes.append(
+            f"That gap takes {count(people, 'assessor')}, but nothing stops a few from doing "
+            f"every HIT: {keen} would detect only {study.detectable_gap(videos, keen):.2f}. "
+            "Limit the HITs for one assessor (--hits-per-assessor)."
+        )
+    return study.detectable_gap(videos, people), notes
+
+
+def _lays_out(clips: Sequence[layout.Clip], design: Design, chosen: CampaignOptions) -> bool:
     """Whether these videos alone give sound HITs, and no more of them than the design says."""
+    uniform = chosen.uniform_text
     try:
-        hits = layout.build_hits(clips, clips, design, 0, anchor=anchor, uniform=uniform)
+        hits = layout.build_hits(
+            clips, clips, design, 0, anchor=chosen.anchor or None, uniform=uniform
+        )
     except UserError:
         return False
     return len(hits) == design.hits_for(len(layout.system_items(clips, uniform)))

@@ -2,7 +2,6 @@ import hashlib
 import json
 import secrets
 
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from assessment.method.design import Design, Method
@@ -12,10 +11,6 @@ from captioning.models.data import NAME_LENGTH
 
 def new_token() -> str:
     return secrets.token_hex(16)
-
-
-def _between(least: int, most: int) -> list[MinValueValidator | MaxValueValidator]:
-    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 class State(models.TextChoices):
@@ -50,20 +45,16 @@ class Campaign(models.Model):
     # The first `videos` clips, by rank, have HITs.
     videos = models.PositiveIntegerField(default=0)
 
-    # How HITs are offered.
-    assessors_per_hit = models.PositiveSmallIntegerField(default=1, validators=_between(1, 1000))
-    attempts_per_hit = models.PositiveSmallIntegerField(default=4, validators=_between(1, 10_000))
-    hits_per_assessor = models.PositiveIntegerField(
-        null=True, blank=True, validators=_between(1, 100_000)
-    )
-    idle_minutes = models.PositiveIntegerField(default=30, validators=_between(1, 100_000))
+    # How HITs are offered. `campaigns.options` has their bounds and help.
+    assessors_per_hit = models.PositiveSmallIntegerField(default=1)
+    attempts_per_hit = models.PositiveSmallIntegerField(default=4)
+    hits_per_assessor = models.PositiveIntegerField(null=True, blank=True)
+    idle_minutes = models.PositiveIntegerField(default=30)
     # Unfinished HITs that people from the open link may hold at one time.
-    open_claims = models.PositiveIntegerField(default=50, validators=_between(1, 100_000))
+    open_claims = models.PositiveIntegerField(default=50)
     # Seconds to play before Next turns on. Empty means the whole video.
-    min_watch = models.FloatField(null=True, blank=True, validators=_between(0, 86_400))
-    reward = models.DecimalField(
-        max_digits=8, decimal_places=2, null=True, blank=True, validators=_between(0, 10_000)
-    )
+    min_watch = models.FloatField(null=True, blank=True)
+    reward = models.DecimalField(max_digits=8, decimal_places=2, null=True, blank=True)
     # Whether the tests speak for these assessors alone, and not for people in general.
     panel_only = models.BooleanField(default=False)
     # Replacements for what assessors read, by key.

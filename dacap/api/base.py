@@ -1,7 +1,9 @@
 """What the API's views share."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
+from functools import partial
+from typing import Any, ClassVar
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import fields, mixins, views, viewsets
@@ -12,8 +14,7 @@ from rest_framework.serializers import Serializer
 
 from captioning.datasets import deleting
 from captioning.errors import UserError, without_flags
-
-LARGEST = 2**31 - 1
+from captioning.support.options import LARGEST, Option
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -48,6 +49,40 @@ def flag(**options: Any) -> fields.BooleanField:
 
 def texts(**options: Any) -> fields.ListField:
     return fields.ListField(child=fields.CharField(), **options)
+
+
+def option_field(option: Option) -> fields.Field[Any, Any, Any, Any]:
+    common: dict[str, Any] = {"required": False, "help_text": f"{option.label}. {option.help}"}
+    if option.choices:
+        return fields.ChoiceField(list(option.choices), **common)
+    if option.is_number:
+        common |= {"min_value": option.least, "max_value": option.most}
+        common |= {"allow_null": option.optional}
+    makers: dict[type, Callable[..., fields.Field[Any, Any, Any, Any]]] = {
+        bool: _Flag,
+        int: fields.IntegerField,
+        float: fields.FloatField,
+        Decimal: partial(fields.DecimalField, 8, 2),
+        str: fields.CharField,
+        list: texts,
+        dict: partial(fields.DictField, child=fields.CharField(allow_blank=True)),
+    }
+    return makers[option.kind](**common)
+
+
+class _Flag(fields.BooleanField):
+    # A form that leaves it out would otherwise turn it off.
+    default_empty_html = fields.empty  # type: ignore[assignment]
+
+
+class OptionsSerializer(Serializer[Any]):
+    """With a field for each of `options`, besides its own."""
+
+    options: ClassVar[Mapping[str, Option]]
+
+    def get_fields(self) -> dict[str, fields.Field[Any, Any, Any, Any]]:
+        declared = {name: option_field(option) for name, option in self.options.items()}
+        return {**super().get_fields(), **declared}
 
 
 class Reading(viewsets.ReadOnlyModelViewSet[Any]):

@@ -1,11 +1,12 @@
 """The options of the commands that act on a campaign."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
-from pathlib import Path
 
-from dacap.management.command import positive, seed
+from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from dacap.management.command import positive
+from dacap.management.flags import UNSET, add_flags
 
 
 def action_adder(parser: ArgumentParser) -> Callable[..., ArgumentParser]:
@@ -23,7 +24,9 @@ def action_adder(parser: ArgumentParser) -> Callable[..., ArgumentParser]:
 
 def add_actions(parser: ArgumentParser) -> None:
     action = action_adder(parser)
-    _add_create_options(action("create", "build HITs and print the link for assessors"))
+    create = action("create", "build HITs and print the link for assessors")
+    create.add_argument("--dataset", required=True)
+    add_flags(create, OPTIONS.values())
     extend = action("extend", "state the cost of more of the same seeded sample, and add it")
     extend.add_argument("--videos", type=positive, required=True, help="how many videos to add")
     extend.add_argument("--yes", action="store_true", help="state the cost, but do not ask")
@@ -40,7 +43,8 @@ def add_actions(parser: ArgumentParser) -> None:
     action("invite", "print a personal link for each person").add_argument(
         "people", nargs="+", metavar="PERSON", help="a name or address, kept apart from ratings"
     )
-    _add_settings(action("set", "change how HITs are offered and what assessors read"))
+    changing = f"change how HITs are offered and what assessors read; `{UNSET}` unsets a number"
+    add_flags(action("set", changing), CHANGEABLE.values())
     action("open", "offer HITs again")
     action("pause", "stop offering HITs for now")
     action("close", "end the campaign")
@@ -65,41 +69,6 @@ def add_reading_options(parser: ArgumentParser) -> None:
         default="bleu,rouge,cider,meteor",
         help="to compute where they are not yet stored; sts downloads a model",
     )
-
-
-def _add_create_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--dataset", required=True)
-    add("--systems", help="names with commas between (default: all)")
-    add("--method", choices=["guarded", "classic"], default="guarded")
-    add("--seed", type=seed, default=0)
-    add("--split", help="train, validate, test or all (default: test, where there is one)")
-    add("--videos", type=positive, metavar="N", help="rate a sample of this size")
-    add("--ratings", type=positive, default=1, metavar="K", help="kept assessors for each HIT")
-    add("--min-watch", type=float, metavar="SECONDS", help="default: the whole video")
-    add("--anchor", metavar="SYSTEM", help="its captions stand in for references in the controls")
-    add("--hit-size", type=positive, metavar="N", help="items in a HIT (default: up to 100)")
-    add("--controls", type=positive, metavar="N", help="controls of each kind in a HIT")
-    add("--sound", action="store_true", help="play videos with their sound")
-    add("--as-given", action="store_true", help="show capitals and full stops as they are")
-    add("--reward", type=money, help="pay for one HIT, to work out the hourly pay")
-    add("--hits-per-assessor", type=positive, metavar="N")
-    add("--panel-only", action="store_true", help="test what these assessors prefer, not people")
-    add("--texts", type=Path, metavar="FILE", help="JSON that replaces what assessors read")
-
-
-def _add_settings(parser: ArgumentParser) -> None:
-    parser.argument_default = SUPPRESS
-    add = parser.add_argument
-    add("--ratings", dest="assessors_per_hit", type=positive, metavar="K")
-    add("--attempts", dest="attempts_per_hit", type=positive, help="the cap for each HIT")
-    add("--hits-per-assessor", type=positive, metavar="N")
-    add("--idle-minutes", type=positive, help="after which a HIT is offered to someone else")
-    add("--open-claims", type=positive, help="unfinished HITs that the open link may hold")
-    add("--min-watch", type=float, metavar="SECONDS")
-    add("--reward", type=money)
-    add("--texts", type=Path, metavar="FILE")
-    add("--panel-only", action=BooleanOptionalAction)
 
 
 def money(text: str) -> Decimal:

@@ -1,6 +1,8 @@
 """Forms that each call one action, and the pages that hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from django import forms
@@ -11,14 +13,14 @@ from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 
 from assessment.campaigns.bills import Confirm, Unconfirmed, agreed_to
+from captioning.datasets.queries import SPLIT_NAMES
 from captioning.errors import UserError
-from captioning.models import Split
 from captioning.models.data import NAME_LENGTH
+from captioning.support.options import LARGEST, Option
 
 Subject = TypeVar("Subject")
 
-LARGEST = 2**31 - 1
-SPLITS = [*Split.choices, ("all", "All videos")]
+SPLITS = list(SPLIT_NAMES.items())
 
 
 class ActionForm(forms.Form, Generic[Subject]):
@@ -48,6 +50,12 @@ class ActionForm(forms.Form, Generic[Subject]):
 
     def perform(self) -> HttpResponse:
         raise NotImplementedError
+
+    def add_options(self, options: Iterable[Option]) -> None:
+        """A field for each, but for those that hold a mapping."""
+        shown = [option for option in options if option.kind is not dict]
+        self.fields.update({option.name: option_field(option) for option in shown})
+        self.folded += tuple(option.name for option in shown if option.advanced)
 
     def offer(self, field: str, choices: list[tuple[str, str]]) -> None:
         self.fields[field].choices = choices  # type: ignore[attr-defined]
@@ -155,6 +163,28 @@ def page_of(request: HttpRequest, rows: Any, size: int) -> Page[Any]:
 def asked(request: HttpRequest, parameter: str) -> str:
     """Text from the address, less the one character that PostgreSQL refuses."""
     return request.GET.get(parameter, "").replace("\0", "").strip()
+
+
+def option_field(option: Option) -> forms.Field:
+    """It may be left empty, for the declared default. A list's choices are still to be offered."""
+    common: dict[str, Any] = {"label": option.label, "help_text": option.help}
+    common |= {"initial": option.default, "required": option.kind is list}
+    if option.choices:
+        # A choice that needs explaining gets a line of its own.
+        explained = any(len(label) > 30 for label in option.choices.values())
+        widget = forms.RadioSelect if explained else forms.Select
+        return forms.ChoiceField(choices=option.choices, widget=widget, **common)
+    if option.is_number:
+        common |= {"min_value": option.least, "max_value": option.most}
+    fields: dict[type, Callable[..., forms.Field]] = {
+        bool: forms.BooleanField,
+        int: forms.IntegerField,
+        float: forms.FloatField,
+        Decimal: partial(forms.DecimalField, decimal_places=2),
+        str: forms.CharField,
+        list: partial(forms.MultipleChoiceField, widget=forms.CheckboxSelectMultiple),
+    }
+    return fields[option.kind](**common)
 
 
 def name_field(label: str, help_text: str = "", required: bool = True) -> forms.CharField:

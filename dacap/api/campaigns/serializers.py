@@ -6,16 +6,15 @@ from rest_framework import fields, relations
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from assessment.campaigns.administration import SETTINGS
 from assessment.campaigns.estimate import Estimate
+from assessment.campaigns.options import CHANGEABLE, OPTIONS
 from assessment.campaigns.progress import CampaignProgress
 from assessment.crowds.links import open_link
 from assessment.method.design import Method
 from assessment.method.planning.sample_size import Plan
 from assessment.models import Campaign
 from captioning.models import Dataset
-from dacap.api.base import flag, text, texts, whole
-from dacap.api.jobs import split_field
+from dacap.api.base import OptionsSerializer, flag, text, texts, whole
 
 
 def method_field() -> fields.ChoiceField:
@@ -37,37 +36,18 @@ class CampaignSerializer(ModelSerializer[Campaign]):
         return open_link(campaign, self.context["request"].build_absolute_uri("/"))
 
 
-class SettingsSerializer(ModelSerializer[Campaign]):
+class SettingsSerializer(OptionsSerializer):
+    options = CHANGEABLE
     name = text()
 
-    class Meta:
-        model = Campaign
-        fields = ("name", *SETTINGS)
 
-
-class SizeSerializer(Serializer[Any]):
+class SizeSerializer(OptionsSerializer):
+    options = OPTIONS
     dataset = relations.PrimaryKeyRelatedField(queryset=Dataset.objects.all(), pk_field=whole())
-    systems = texts(required=False)
-    method = method_field()
-    seed = whole(0)
-    split = split_field()
-    videos = whole()
-    ratings = whole(most=1000, help_text="Kept assessors for each HIT.")
-    hit_size = whole(most=10_000)
-    controls = whole(most=1000)
-    # Without the default, a form that leaves it out would turn it off.
-    uniform_text = flag(default=True)
-    min_watch = amount(86_400, help_text="Seconds. Without it, the whole video must be played.")
-    reward = fields.DecimalField(8, 2, required=False, min_value=0, max_value=10_000)
-    anchor = text()
-    hits_per_assessor = whole(most=100_000)
-    panel_only = flag(help_text="Test what these assessors prefer, and not what people would.")
 
 
 class NewCampaignSerializer(SizeSerializer):
     name = text(required=True)
-    sound = flag()
-    texts = fields.DictField(child=fields.CharField(), required=False)
 
 
 class ExtensionSerializer(Serializer[Any]):

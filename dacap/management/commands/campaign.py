@@ -8,6 +8,7 @@ from assessment.campaigns import administration
 from assessment.campaigns.bills import Bill
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import create_campaign, extend_campaign, find_campaign
+from assessment.campaigns.options import CHANGEABLE, OPTIONS
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.collection.dataframes import items_csv
 from assessment.crowds.halting import resume_reminder
@@ -16,12 +17,11 @@ from assessment.crowds.pay.payroll import payroll_csv
 from assessment.models import Campaign
 from assessment.results.findings import SIMULATED_NOTE, ratings_csv
 from captioning.datasets.queries import find_dataset
-from captioning.errors import UserError, count, name_some
-from captioning.formats.json_files import parse_json
+from captioning.errors import count, name_some
 from captioning.formats.spreadsheet import write_csv
-from captioning.formats.text import read_text
 from dacap.management.campaign_options import add_actions
 from dacap.management.command import DacapCommand
+from dacap.management.flags import given, read_object
 
 STATE_CHANGES = {
     "open": administration.open_campaign,
@@ -52,17 +52,8 @@ class Command(DacapCommand):
                 self.note(f"WARNING: {campaign.recruiting_alarm}")
 
     def create(self, options: dict[str, Any]) -> None:
-        same = ("method", "seed", "split", "videos", "ratings", "min_watch", "anchor", "hit_size")
-        systems = [name for name in (options["systems"] or "").split(",") if name.strip()]
-        campaign = create_campaign(
-            options["name"],
-            find_dataset(options["dataset"]),
-            systems=systems,
-            uniform_text=not options["as_given"],
-            texts=options["texts"] and read_texts(options["texts"]),
-            **{key: options[key] for key in (*same, "controls", "sound", "reward", "panel_only")},
-            hits_per_assessor=options["hits_per_assessor"],
-        )
+        dataset, chosen = find_dataset(options["dataset"]), given(options, OPTIONS.values())
+        campaign = create_campaign(options["name"], dataset, **chosen)
         self.note(*campaign.notes)
         self.run_status(campaign, options)
 
@@ -128,10 +119,7 @@ class Command(DacapCommand):
         self.stdout.write(write_csv(["person", "link"], invite(campaign, options["people"])))
 
     def run_set(self, campaign: Campaign, options: dict[str, Any]) -> None:
-        changes = {key: options[key] for key in administration.SETTINGS if key in options}
-        if isinstance(path := changes.get("texts"), Path):
-            changes["texts"] = read_texts(path)
-        administration.change_settings(campaign, **changes)
+        administration.change_settings(campaign, **given(options, CHANGEABLE.values()))
         self.run_status(campaign, options)
 
     def run_overrule(self, campaign: Campaign, options: dict[str, Any]) -> None:
@@ -164,7 +152,4 @@ def describe(campaign: Campaign) -> str:
 
 
 def read_texts(path: Path) -> dict[str, str]:
-    match parse_json(path.name, read_text(path)):
-        case [(_, dict(texts))]:
-            return texts
-    raise UserError(f"{path.name} should hold one JSON object, with a text for each key.")
+    return read_object(path)

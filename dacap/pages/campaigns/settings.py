@@ -7,17 +7,12 @@ from assessment.campaigns.administration import change_settings, rename_campaign
 from assessment.campaigns.bills import Confirm, agreed_to
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import extend_campaign
+from assessment.campaigns.options import CHANGEABLE
 from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, texts_of
 from assessment.models import Campaign
 from captioning.errors import count
-from dacap.pages.campaigns.creating import (
-    hits_per_assessor_field,
-    min_watch_field,
-    panel_only_field,
-    reward_field,
-)
 from dacap.pages.campaigns.overview import get_campaign
-from dacap.pages.forms import ActionForm, SpendingForm, name_field, number_field, page
+from dacap.pages.forms import ActionForm, SpendingForm, name_field, page
 
 MAIN_TEXTS = {
     "statement": "Statement to agree with",
@@ -33,20 +28,11 @@ MAIN_TEXTS = {
 
 class Offering(ActionForm[Campaign]):
     do, button = "offering", "Save settings"
-    assessors_per_hit = number_field("Ratings for each caption", "Kept assessors for each HIT.", 1)
-    attempts_per_hit = number_field(
-        "Most attempts at a HIT", "Caps the cost when assessors are dropped.", 1
-    )
-    reward = reward_field()
-    min_watch = min_watch_field()
-    hits_per_assessor = hits_per_assessor_field()
-    idle_minutes = number_field("Idle minutes", "After these, a HIT goes to someone else too.", 1)
-    open_claims = number_field(
-        "HITs under way by the open link", "The most at any one time.", initial=1
-    )
-    panel_only = panel_only_field()
 
     def prepare(self) -> None:
+        self.add_options(CHANGEABLE.values())
+        for name, field in self.fields.items():
+            field.required = CHANGEABLE[name].is_number and not CHANGEABLE[name].optional
         self.initial = {name: getattr(self.subject, name) for name in self.fields}
         self.remember_shown()
 

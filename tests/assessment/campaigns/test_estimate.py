@@ -63,6 +63,7 @@ def test_the_gap_follows_the_limit_on_hits(make_dataset):
     for each, found in ((1, one), (4, four)):
         planned = plan(3, 0.4, 5, 12, videos=280, hits_each=each)
         assert found.detectable_gap == pytest.approx(planned.detectable_gap)
+    assert estimate(hits_per_assessor=12).detectable_gap is None
     assert "nothing stops a few" in unlimited.notes[-1] and not one.notes
 
 

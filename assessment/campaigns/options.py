@@ -1,0 +1,165 @@
+"""Every option of a campaign. The command, the forms, the API and the estimate all read this.
+
+One that has a field of its name on `Campaign` is stored there.
+"""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Annotated
+
+from assessment.method.design import FEWEST_CONTROLS, Method
+from assessment.models import Campaign
+from captioning.datasets.queries import SPLIT_NAMES
+from captioning.support.options import Option, check_options, options_of
+
+METHODS = {
+    Method.GUARDED.value: (
+        "Guarded: also catches assessors who never watch, and corrects for many tests"
+    ),
+    Method.CLASSIC.value: "Classic: as published for TRECVID, for comparison with earlier papers",
+}
+
+
+@dataclass(frozen=True)
+class CampaignOptions:
+    systems: Annotated[list[str] | None, Option("Systems", "By default, all.")] = None
+    split: Annotated[
+        str | None, Option("Split", "By default test, where there is one.", choices=SPLIT_NAMES)
+    ] = None
+    videos: Annotated[
+        int | None, Option("Videos to rate", "A random sample, which can grow later. Default: all.")
+    ] = None
+    ratings: Annotated[
+        int,
+        Option(
+            "Ratings for each caption",
+            "By different kept assessors.",
+            most=1000,
+            changeable=True,
+            stored_as="assessors_per_hit",
+        ),
+    ] = 1
+    reward: Annotated[
+        Decimal | None,
+        Option(
+            "Pay for one HIT",
+            "In any currency. Cost and hourly pay are worked out from it.",
+            least=0,
+            most=10_000,
+            changeable=True,
+        ),
+    ] = None
+    hits_per_assessor: Annotated[
+        int | None,
+        Option(
+            "Most HITs for one assessor",
+            "More people show smaller gaps. Raise it for a few colleagues. If none, no limit.",
+            most=100_000,
+            changeable=True,
+        ),
+    ] = None
+    method: Annotated[str, Option("Method", choices=METHODS)] = Method.GUARDED.value
+    min_watch: Annotated[
+        float | None,
+        Option(
+            "Seconds to watch",
+            "Before a rating can be given. Default: the whole video.",
+            least=0,
+            most=86_400,
+            unit=" seconds",
+            advanced=True,
+            changeable=True,
+        ),
+    ] = None
+    hit_size: Annotated[
+        int | None,
+        Option("Items in a HIT", "Default: up to 100, in 30 minutes.", most=10_000, advanced=True),
+    ] = None
+    controls: Annotated[
+        int | None,
+        Option(
+            "Controls of each kind",
+            f"At least {FEWEST_CONTROLS}. Default: up to 10.",
+            most=1000,
+            advanced=True,
+        ),
+    ] = None
+    attempts_per_hit: Annotated[
+        int | None,
+        Option(
+            "Most attempts at a HIT",
+            "Caps the cost when assessors are dropped. Default: twice the ratings, and two.",
+            most=10_000,
+            flag="--attempts",
+            advanced=True,
+            changeable=True,
+        ),
+    ] = None
+    idle_minutes: Annotated[
+        int,
+        Option(
+            "Idle minutes",
+            "After these, a HIT goes to someone else too.",
+            most=100_000,
+            advanced=True,
+            changeable=True,
+        ),
+    ] = 30
+    open_claims: Annotated[
+        int,
+        Option(
+            "HITs under way by the open link",
+            "The most at any one time.",
+            most=100_000,
+            advanced=True,
+            changeable=True,
+        ),
+    ] = 50
+    seed: Annotated[
+        int, Option("Seed", "Decides the sample and the layout.", least=0, advanced=True)
+    ] = 0
+    anchor: Annotated[
+        str | None,
+        Option("Anchor", "A system that stands in for references in the controls.", advanced=True),
+    ] = None
+    sound: Annotated[bool, Option("Play videos with their sound", advanced=True)] = False
+    uniform_text: Annotated[
+        bool,
+        Option("Give every caption a capital and a full stop", flag="--as-given", advanced=True),
+    ] = True
+    panel_only: Annotated[
+        bool,
+        Option(
+            "This panel only",
+            "Test what these assessors prefer, and not what people in general would.",
+            advanced=True,
+            changeable=True,
+        ),
+    ] = False
+    texts: Annotated[
+        dict[str, str] | None,
+        Option("Texts", "Replacements for what assessors read, by key.", changeable=True),
+    ] = None
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    @property
+    def cap(self) -> int:
+        """The attempts that a HIT may take."""
+        return self.attempts_per_hit or 2 * self.ratings + 2
+
+
+OPTIONS = options_of(CampaignOptions)
+# Those that can be changed later, under their stored names. Only some can be unset again.
+CHANGEABLE = {
+    option.stored_as: replace(
+        option,
+        name=option.stored_as,
+        flag=option.flag or f"--{option.name.replace('_', '-')}",
+        optional=Campaign._meta.get_field(option.stored_as).null,
+        advanced=False,
+    )
+    for option in OPTIONS.values()
+    if option.changeable
+}

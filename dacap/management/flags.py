@@ -1,0 +1,65 @@
+"""Command-line flags for declared options."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from captioning.errors import UserError
+from captioning.formats.json_files import parse_json
+from captioning.formats.text import read_text
+from captioning.support.options import Option
+
+UNSET = "none"
+METAVARS = {int: "N", list: "A,B", dict: "FILE", str: "NAME"}
+
+
+def add_flags(parser: ArgumentParser, options: Iterable[Option]) -> None:
+    """A flag that is not given is left out, so that the declared default serves."""
+    for option in options:
+        flag = option.flag or f"--{option.name.replace('_', '-')}"
+        text = f"{option.label}. {option.help}".strip()
+        details: dict[str, Any]
+        if option.kind is bool and option.default:
+            details, text = {"action": "store_false"}, f"Do not {text[0].lower()}{text[1:]}"
+        elif option.kind is bool:
+            details = {"action": BooleanOptionalAction}
+        elif option.choices:
+            details = {"choices": list(option.choices)}
+        else:
+            metavar = METAVARS.get(option.kind, "X")
+            details = {"type": partial(_parse, option), "metavar": metavar}
+        if option.kind is not bool and option.default is not None:
+            text += f" Default: {option.default}."
+        parser.add_argument(flag, dest=option.name, default=SUPPRESS, help=text, **details)
+
+
+def given(parsed: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:
+    """The values of those flags that were given."""
+    return {
+        one.name: read_object(parsed[one.name]) if one.kind is dict else parsed[one.name]
+        for one in options
+        if one.name in parsed
+    }
+
+
+def read_object(path: Path) -> dict[str, Any]:
+    match parse_json(path.name, read_text(path)):
+        case [(_, dict(values))]:
+            return values
+    raise UserError(f"{path.name} should hold one JSON object, with a text for each key.")
+
+
+def _parse(option: Option, text: str) -> Any:
+    if option.kind is list:
+        return [name for name in text.split(",") if name.strip()]
+    if not option.is_number:
+        return Path(text) if option.kind is dict else text
+    if option.optional and text == UNSET:
+        return None
+    try:
+        return option.kind(text)
+    except (ValueError, ArithmeticError):
+        whole = "whole " if option.kind is int else ""
+        raise ArgumentTypeError(f"{text!r} is not a {whole}number") from None
