@@ -8,6 +8,7 @@ import inspect
 import re
 from importlib import import_module
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -27,3 +28,11 @@ def test_a_released_module_imports_with_its_names_and_arguments(path, db):
             signature = inspect.signature(thing)
             signature.bind(*positional, **dict.fromkeys(keywords))
             assert list(signature.parameters)[: len(positional)] == positional, name
+
+
+def test_a_module_that_became_a_package_can_still_be_patched():
+    from assessment.results import findings
+
+    with mock.patch("assessment.results.FEW_CAPTIONS", 1):
+        assert findings.FEW_CAPTIONS == 1
+    assert findings.FEW_CAPTIONS > 1

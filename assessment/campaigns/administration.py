@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from assessment.campaigns.options import CHANGEABLE
 from assessment.collection.earnings import earning
+from assessment.collection.states import announce_stop, set_state
 from assessment.collection.tallies import recount
 from assessment.collection.texts import check_texts
-from assessment.crowds.halting import halt_recruiting, pending_alarm
 from assessment.models import Assessor, Campaign, ErasedAttempt, Rating, State
 from assessment.models.locking import locked as locked
 from assessment.models.locking import outdate_results as outdate_results
@@ -77,21 +77,13 @@ def open_campaign(campaign: Campaign) -> None:
 def pause_campaign(campaign: Campaign, reason: str = "Paused by a researcher.") -> None:
     """Offer no more HITs. Those under way can be finished. Read `recruiting_alarm` afterwards."""
     set_state(campaign, State.PAUSED, reason)
-    halt_recruiting(campaign)
+    announce_stop(campaign)
 
 
 def close_campaign(campaign: Campaign) -> None:
     """Offer no more HITs. Those under way can be finished unless they are left idle."""
     set_state(campaign, State.CLOSED)
-    halt_recruiting(campaign)
-
-
-def set_state(campaign: Campaign, state: State, reason: str = "") -> None:
-    """Unless it opens the campaign, call `halt_recruiting` next, once no lock is held."""
-    campaign.state, campaign.pause_reason = state, reason
-    # Raised beforehand, so that it stands if the server dies before the platforms are told.
-    campaign.recruiting_alarm = "" if state == State.OPEN else pending_alarm(campaign)
-    campaign.save(update_fields=["state", "pause_reason", "recruiting_alarm"])
+    announce_stop(campaign)
 
 
 def mark_handed_out(campaign: Campaign) -> None:
@@ -121,7 +113,7 @@ def delete_campaign(campaign: Campaign) -> bool:
             campaign.delete()
             return True
         set_state(campaign, State.ARCHIVED)
-    halt_recruiting(campaign)
+    announce_stop(campaign)
     return False
 
 

@@ -7,13 +7,13 @@ from enum import StrEnum
 
 from django.utils import timezone
 
-from assessment.campaigns.administration import locked
 from assessment.collection.admission import OPEN_LINK
 from assessment.collection.tallies import may_take_up_again, pending_attempts
 from assessment.collection.verdicts import review_finished_hits
 from assessment.method.design import Method
 from assessment.models import Assessor, Assignment, Campaign, Standing, State
 from assessment.models.campaigns import ENDED
+from assessment.models.locking import locked
 
 # A claim with no rating yet has cost nobody any work, so it is released sooner.
 UNTOUCHED_MINUTES = 10

@@ -11,10 +11,9 @@ from contextlib import nullcontext
 from django.db import connection
 from django.db.models import Count, Exists, OuterRef
 
-from assessment.campaigns.administration import set_state
 from assessment.collection.dataframes import ratings_frame
+from assessment.collection.states import announce_stop, set_state
 from assessment.collection.tallies import has_standing, pending_attempts, recount
-from assessment.crowds.halting import halt_recruiting
 from assessment.method.quality.reliability import judge
 from assessment.models import Assessor, Assignment, Campaign, Standing, State
 from assessment.models.locking import locked, outdate_results
@@ -34,7 +33,7 @@ def review_finished_hits(campaign: Campaign) -> None:
     with nullcontext() if connection.in_atomic_block else _ONE_AT_A_TIME:
         paused = _review(campaign)
     if paused:
-        halt_recruiting(campaign)
+        announce_stop(campaign)
 
 
 def _review(campaign: Campaign) -> bool:

@@ -1,5 +1,8 @@
 """Stopping the platforms that send people, once a campaign has no more work for them."""
 
+from django.dispatch import receiver
+
+from assessment.collection.states import campaign_stopped
 from assessment.crowds.mturk.sites import MTURK
 from assessment.crowds.prolific.recruiter import PROLIFIC
 from assessment.models import Campaign, Crowd, State
@@ -9,21 +12,15 @@ STILL_RECRUITING = "Prolific may still be recruiting, and its people will find n
 BY_HAND = "Pause the study on Prolific's own pages."
 
 
-def pending_alarm(campaign: Campaign) -> str:
-    """What is true until `halt_recruiting` has run."""
-    return f"{STILL_RECRUITING} {BY_HAND}" if _has_studies(campaign) else ""
-
-
 def resume_reminder(campaign: Campaign) -> str:
     """Opening a campaign spends nothing by itself."""
-    return "A study on Prolific stays paused until you resume it." if _has_studies(campaign) else ""
+    crowds = campaign.crowds.filter(kind=PROLIFIC)
+    has_studies = any(crowd.settings["studies"] for crowd in crowds)
+    return "A study on Prolific stays paused until you resume it." if has_studies else ""
 
 
-def _has_studies(campaign: Campaign) -> bool:
-    return any(crowd.settings["studies"] for crowd in campaign.crowds.filter(kind=PROLIFIC))
-
-
-def halt_recruiting(campaign: Campaign) -> None:
+@receiver(campaign_stopped)
+def halt_recruiting(campaign: Campaign, **_: object) -> None:
     """Pause what can be paused, and leave in `recruiting_alarm` what could not be."""
     alarms = [alarm for crowd in campaign.crowds.all() if (alarm := _halt(crowd))]
     set_alarm(campaign, " ".join(alarms))

@@ -28,8 +28,8 @@ def summaries_of(captioner: Any) -> Any:
 
 
 def references_of(apps: Any, captioner: Any, split: str) -> dict[str, list[str]]:
-    from captioning.metrics.tokenizer import tokenize
-    from captioning.networks.vocabulary import words_only
+    from captioning.metrics.ngrams.tokenizer import tokenize
+    from captioning.networks.models.vocabulary import words_only
 
     rows = apps.get_model("captioning", "Reference").objects.filter(
         video__dataset=captioner.dataset_id, video__split=split
@@ -48,7 +48,7 @@ def references_of(apps: Any, captioner: Any, split: str) -> dict[str, list[str]]
 
 
 def proven_videos(apps: Any, captioner: Any, split: str, summary: Any) -> dict[str, str] | None:
-    from captioning.shards import read_rows
+    from captioning.captioners.feature_shards import read_rows
 
     if not (summary and captioner.dataset_id):
         return None

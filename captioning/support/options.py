@@ -83,5 +83,6 @@ def options_of(declaration: type) -> dict[str, Option]:
 
 
 def check_options(chosen: Any) -> None:
-    for name, option in options_of(type(chosen)).items():
+    declaration: type = type(chosen)
+    for name, option in options_of(declaration).items():
         option.check(getattr(chosen, name))

@@ -72,7 +72,7 @@ def option_field(option: Option) -> fields.Field[Any, Any, Any, Any]:
 
 class _Flag(fields.BooleanField):
     # A form that leaves it out would otherwise turn it off.
-    default_empty_html = fields.empty  # type: ignore[assignment]
+    default_empty_html = fields.empty
 
 
 class OptionsSerializer(Serializer[Any]):

@@ -4,8 +4,9 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
+from assessment.campaigns.bills import Confirm
 from assessment.campaigns.creating import find_campaign
-from assessment.crowds.pay.approval import Confirm, Submission, summary
+from assessment.crowds.pay.approval import Submission, summary
 from captioning.formats.spreadsheet import write_csv
 from dacap.management.command import DacapCommand
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 
-from assessment.campaigns.administration import locked
 from assessment.collection.admission import Erased, admit
 from assessment.collection.saving import record_hit
 from assessment.collection.verdicts import review_finished_hits
 from assessment.crowds.mturk.exporting import campaign_digest, hit_key
 from assessment.crowds.mturk.rows import Cells, Work, read_rows, read_work
 from assessment.models import Campaign, Hit
+from assessment.models.locking import locked
 from captioning.errors import UserError, count, name_some
 from captioning.jobs.uploads import discard_uploads, keep_uploads, uploaded_paths
 

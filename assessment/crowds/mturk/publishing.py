@@ -11,7 +11,8 @@ from xml.sax.saxutils import escape
 
 from botocore.exceptions import ClientError
 
-from assessment.campaigns.administration import change_settings, locked, mark_handed_out
+from assessment.campaigns.administration import change_settings, mark_handed_out
+from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.progress import campaign_progress
 from assessment.crowds.addresses import checked_base, require_public_address
 from assessment.crowds.advert import advert, expected_minutes
@@ -21,6 +22,7 @@ from assessment.crowds.mturk.service import Service, explained
 from assessment.crowds.mturk.sites import MTURK
 from assessment.crowds.pay import approval
 from assessment.models import Campaign, Crowd
+from assessment.models.locking import locked
 from captioning.errors import UserError, count
 
 SCHEMA = (
@@ -45,9 +47,7 @@ class Offer:
     worker_sites: Sequence[str] = ()
 
 
-def publish_hits(
-    service: Service, campaign: Campaign, offer: Offer, confirm: approval.Confirm
-) -> int:
+def publish_hits(service: Service, campaign: Campaign, offer: Offer, confirm: Confirm) -> int:
     """Bring the HITs up to the total or, with none, up to what is needed. Returns those added."""
     approval.require_open(campaign)
     require_public_address("MTurk")
@@ -68,7 +68,7 @@ def publish_hits(
         f"Publish {count(len(slots), 'HIT')} at {reward} each on {service.place}? "
         f"That commits {cost:,.2f} US dollars in all, with fees."
     )
-    confirm(approval.Bill(question, cost, slots))
+    confirm(Bill(question, cost, slots))
     change_settings(campaign, reward=reward)
     mark_handed_out(campaign)
     crowd.settings["worker_sites"] = sorted({*crowd.settings["worker_sites"], *sites})
@@ -104,7 +104,7 @@ def sync_assignments(service: Service, campaign: Campaign) -> list[approval.Subm
 
 
 def approve_assignments(
-    service: Service, campaign: Campaign, confirm: approval.Confirm, also: Collection[str] = ()
+    service: Service, campaign: Campaign, confirm: Confirm, also: Collection[str] = ()
 ) -> int:
     due = approval.due_for_approval(sync_assignments(service, campaign), also)
     if due:

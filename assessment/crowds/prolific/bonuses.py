@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from assessment.campaigns.bills import Bill, Confirm
 from assessment.crowds.pay import approval
 from assessment.crowds.prolific.api import Api, NoAnswer
 from assessment.crowds.prolific.recruiter import prolific_crowd
@@ -31,7 +32,7 @@ class _Payment:
 
 
 def pay_bonuses(
-    campaign: Campaign, amount: Decimal, confirm: approval.Confirm, to: Collection[str] = ()
+    campaign: Campaign, amount: Decimal, confirm: Confirm, to: Collection[str] = ()
 ) -> int:
     """Bring each submission's bonuses up to `amount` in all, so that a repeat pays nothing.
 
@@ -57,7 +58,7 @@ def pay_bonuses(
             f"{sum(amount - one.bonus for one in due):,.2f}, and {total:,.2f} in all with fees, "
             f"in {CURRENCY}."
         )
-        confirm(approval.Bill(question, total, sorted(f"{one.id}:{one.bonus}" for one in due)))
+        confirm(Bill(question, total, sorted(f"{one.id}:{one.bonus}" for one in due)))
         for payment in payments:
             _pay(api, crowd, payment, amount)
     return len(due)

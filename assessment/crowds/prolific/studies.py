@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.html import format_html_join
 
 from assessment.campaigns.administration import change_settings, mark_handed_out
+from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.progress import campaign_progress
 from assessment.crowds.addresses import require_public_address
 from assessment.crowds.advert import advert, expected_minutes
@@ -99,7 +100,7 @@ def attach_study(campaign: Campaign, study_id: str) -> Study:
     return study
 
 
-def publish_study(campaign: Campaign, confirm: approval.Confirm) -> Study:
+def publish_study(campaign: Campaign, confirm: Confirm) -> Study:
     """Publish the draft as it stands on Prolific. A study can leave that state only once."""
     approval.require_open(campaign)
     require_public_address("Prolific")
@@ -118,7 +119,7 @@ def publish_study(campaign: Campaign, confirm: approval.Confirm) -> Study:
             f"{CURRENCY}."
         )
         question = f"{question} {pay_warning(campaign, draft)}".strip()
-        confirm(approval.Bill(question, total, [draft.id]))
+        confirm(Bill(question, total, [draft.id]))
         if read_study(api.call("GET", f"studies/{draft.id}/")) != draft:
             raise UserError("The draft changed on Prolific in the meantime. Nothing was published.")
         # The hourly pay and the methods paragraph must state what people are really paid.

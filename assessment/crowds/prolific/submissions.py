@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from decimal import Decimal
 
+from assessment.campaigns.bills import Confirm
 from assessment.crowds.pay import approval
 from assessment.crowds.prolific.api import Api
 from assessment.crowds.prolific.recruiter import prolific_crowd
@@ -45,9 +46,7 @@ def recorded_bonus(crowd: Crowd, submission: str) -> Decimal:
     return Decimal(bonuses.get(crowd.campaign.fingerprint(submission), "0.00"))
 
 
-def approve_submissions(
-    campaign: Campaign, confirm: approval.Confirm, also: Collection[str] = ()
-) -> int:
+def approve_submissions(campaign: Campaign, confirm: Confirm, also: Collection[str] = ()) -> int:
     """One request each: Prolific ignores a repeat of it, and has done it when it answers."""
     due = approval.due_for_approval(read_submissions(campaign)[1], also)
     if not due:

@@ -15,10 +15,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from assessment.campaigns.bills import Confirm, Unconfirmed, agreed_to
 from assessment.crowds.links import public_url
 from assessment.crowds.mturk.exporting import make_batch, zip_batch
 from assessment.crowds.mturk.importing import Imported, import_upload
-from assessment.crowds.pay.approval import Confirm, Submission, Unconfirmed, agreed_to
+from assessment.crowds.pay.approval import Submission
 from assessment.crowds.prolific import studies
 from assessment.crowds.prolific.bonuses import pay_bonuses
 from assessment.crowds.prolific.fair_pay import pay_warning

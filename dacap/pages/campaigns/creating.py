@@ -37,7 +37,7 @@ class NewCampaign(ActionForm[Dataset]):
         self.add_options(OPTIONS.values())
         systems = dict(self.subject.systems.values_list("name", "name"))
         self.offer("systems", list(systems.items()))
-        self.fields["anchor"].widget = forms.Select(choices={"": "None", **systems})
+        self.fields["anchor"].widget = forms.Select(choices=[("", "None"), *systems.items()])
         self.initial = {
             "systems": list(systems),
             "split": default_split(self.subject),

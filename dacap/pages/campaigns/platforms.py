@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.functional import SimpleLazyObject
 
+from assessment.campaigns.bills import Confirm
 from assessment.crowds.addresses import is_private, unreachable_from
 from assessment.crowds.links import public_url
 from assessment.crowds.mturk.exporting import make_batch, zip_batch
@@ -87,7 +88,7 @@ class Spending(ProlificForm, SpendingForm[Campaign]):
 class Publish(Spending):
     do, button, verb = "publish", "Publish…", "Publish"
 
-    def spend(self, confirm: approval.Confirm) -> HttpResponse:
+    def spend(self, confirm: Confirm) -> HttpResponse:
         studies.publish_study(self.subject, confirm)
         return self.done("Published the study.")
 
@@ -95,7 +96,7 @@ class Publish(Spending):
 class Approve(Spending):
     do, button, verb = "approve", "Approve those who finished…", "Approve"
 
-    def spend(self, confirm: approval.Confirm) -> HttpResponse:
+    def spend(self, confirm: Confirm) -> HttpResponse:
         approved = approve_submissions(self.subject, confirm, self.ticked())
         return self.done(f"Approved {count(approved, 'submission')}.")
 
@@ -110,7 +111,7 @@ class Bonus(Spending):
     )
     use_required_attribute = False
 
-    def spend(self, confirm: approval.Confirm) -> HttpResponse:
+    def spend(self, confirm: Confirm) -> HttpResponse:
         paid = pay_bonuses(self.subject, self.cleaned_data["amount"], confirm, self.ticked())
         return self.done(f"Paid a bonus for {count(paid, 'submission')}.")
 
