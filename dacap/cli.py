@@ -68,7 +68,7 @@ def main() -> None:
         print(usage())
     elif name == "--version":
         print(VERSION)
-    elif name in WITHOUT_HOME:
+    elif name in WITHOUT_HOME and not any(word.startswith("--dataset") for word in argv):
         import_module(f"dacap.management.commands.{name}").Command().run_from_argv(argv)
     else:
         run_with_django(argv)

@@ -10,8 +10,8 @@ from assessment.campaigns.options import CHANGEABLE
 from assessment.collection.earnings import earning
 from assessment.collection.states import announce_stop, set_state
 from assessment.collection.tallies import recount
-from assessment.collection.texts import check_texts
-from assessment.models import Assessor, Campaign, ErasedAttempt, Rating, State
+from assessment.collection.texts import check_texts, wording_of
+from assessment.models import Assessor, Assignment, Campaign, ErasedAttempt, Rating, State
 from assessment.models.locking import locked as locked
 from assessment.models.locking import outdate_results as outdate_results
 from captioning.datasets.queries import checked_name
@@ -27,12 +27,20 @@ def change_settings(campaign: Campaign, **changes: Any) -> None:
     if more := changes.get("assessors_per_hit", 0):
         spare = campaign.attempts_per_hit - campaign.assessors_per_hit
         changes.setdefault("attempts_per_hit", more + spare)
+    before = wording_of(campaign)
     for field, value in changes.items():
         setattr(campaign, field, value)
     check_settings(campaign)
+    if wording_of(campaign) != before:
+        campaign.earlier_wordings.append(before | {"until": timezone.now().isoformat()})
+        changes["earlier_wordings"] = campaign.earlier_wordings
     campaign.save(update_fields=list(changes) if campaign.pk else None)
     if "panel_only" in changes:
         outdate_results(campaign)
+    if changes.get("reward") is not None:
+        unpriced = Assignment.objects.filter(hit__campaign=campaign, reward=None)
+        unpriced.filter(finished_at=None).update(reward=campaign.reward)
+        unpriced.update(reward=campaign.reward, reward_assumed=True)
 
 
 def check_settings(campaign: Campaign) -> None:

@@ -38,8 +38,8 @@ def campaign_costs(campaign: Campaign) -> Costs:
     placed = assignments.filter(Q(finished_at__isnull=False) | Q(expires_at__gt=timezone.now()))
     taken = [*placed.values_list(*pay), *erased]
     used = Counter(hit for hit, _ in taken)
-    cap = campaign.attempts_per_hit
-    free = sum(max(cap - used[hit], 0) for hit in campaign.hits.values_list("pk", flat=True))
+    hits = campaign.hits.values_list("pk", "shared")
+    free = sum(max(campaign.cap(shared) - used[hit], 0) for hit, shared in hits)
     reward = highest_reward(campaign)
     to_come = [(0, None if reward is None else free * reward)] if free else []
     return Costs(_total(done), len(taken) + free, _total(taken + to_come))

@@ -15,7 +15,13 @@ from assessment.campaigns.administration import check_settings, refuse_taken_nam
 from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.costs import highest_reward
 from assessment.campaigns.options import OPTIONS, CampaignOptions
-from assessment.campaigns.sample import captions_to_judge, check_sample_size, copy_videos
+from assessment.campaigns.sample import (
+    captions_to_judge,
+    check_sample_size,
+    copy_videos,
+    strip_captions,
+    suspect_notes,
+)
 from assessment.method.design import Design, Kind, Method, choose_design, item_seconds
 from assessment.method.hits import layout
 from assessment.method.words import word_count
@@ -39,6 +45,8 @@ class Draft:
     campaign: Campaign
     clips: list[Clip]
     hits: list[list[layout.PlannedItem]]
+    # The first so many HITs are for the whole panel.
+    shared: int = 0
 
 
 def find_campaign(name: str) -> Campaign:
@@ -52,13 +60,16 @@ def draft_campaign(dataset: Dataset, **options: Any) -> Draft:
     captions, notes = captions_to_judge(dataset, split, chosen.systems)
     if anchor and anchor not in captions:
         raise UserError(f"The anchor must be one of the systems rated: {name_some(captions, 20)}.")
-    clips = copy_videos(dataset, split, captions, chosen.seed, notes)
+    clips = copy_videos(dataset, split, captions, chosen.seed, notes, chosen.missing == "empty")
+    if chosen.strip_reasoning:
+        strip_captions(clips)
     pool = sum(clip.rank is not None for clip in clips)
     check_sample_size(chosen.videos, pool)
     sample = _ranked(clips, 0, chosen.videos or pool)
     plain = [_plain(clip) for clip in sample]
     distinct = len(layout.system_items(plain, chosen.uniform_text))
     design, design_notes = design_for(chosen, plain, len(sample), distinct)
+    notes += suspect_notes([_plain(clip) for clip in clips])
     notes += leakage_notes(dataset, captions, [clip.name for clip in clips])
     campaign = Campaign(
         dataset=dataset,
@@ -78,7 +89,9 @@ def draft_campaign(dataset: Dataset, **options: Any) -> Draft:
         if (value := getattr(decided, name)) is not None and hasattr(Campaign, option.stored_as):
             setattr(campaign, option.stored_as, value)
     check_settings(campaign)
-    return Draft(campaign, clips, _lay_out(campaign, clips, 0, len(sample)))
+    hits = _lay_out(campaign, clips, 0, len(sample))
+    chosen.attempts_for(len(hits))
+    return Draft(campaign, clips, hits, chosen.shared_among(len(hits)))
 
 
 def create_campaign(name: str, dataset: Dataset, **options: Any) -> Campaign:
@@ -94,6 +107,7 @@ def create_campaign(name: str, dataset: Dataset, **options: Any) -> Campaign:
         for clip in draft.clips:
             clip.campaign = campaign
         _store_hits(campaign, Clip.objects.bulk_create(draft.clips, batch_size=500), draft.hits)
+        campaign.hits.filter(number__lte=draft.shared).update(shared=True)
     return campaign
 
 
@@ -171,10 +185,15 @@ def default_split(dataset: Dataset) -> str:
 
 
 def seconds_per_item(sample: Sequence[layout.Clip], min_watch: float | None) -> float:
+    return item_seconds(*mean_lengths(sample, min_watch))
+
+
+def mean_lengths(sample: Sequence[layout.Clip], min_watch: float | None) -> tuple[float, float]:
+    """The seconds to watch of a video, and the words of a caption."""
     limit = math.inf if min_watch is None else min_watch
     watching = fmean(min(clip.seconds or TYPICAL_VIDEO_SECONDS, limit) for clip in sample)
     words = fmean(word_count(text) for clip in sample for text in clip.captions.values())
-    return item_seconds(watching, words)
+    return watching, words
 
 
 def _ranked(clips: Sequence[Clip], start: int, stop: int) -> list[Clip]:

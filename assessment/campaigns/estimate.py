@@ -5,24 +5,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Exists, OuterRef
 
 from assessment.campaigns.creating import (
+    TYPICAL_VIDEO_SECONDS,
     default_split,
     design_for,
     draft_campaign,
+    mean_lengths,
     seconds_per_item,
 )
 from assessment.campaigns.options import CampaignOptions
-from assessment.campaigns.sample import check_sample_size, sample_order
+from assessment.campaigns.sample import check_sample_size, gap_notes, sample_order, suspect_notes
 from assessment.method.design import CONTROL_KINDS, Design
 from assessment.method.hits import layout
-from assessment.method.planning.sample_size import VIDEOS, Study
+from assessment.method.planning.sample_size import VIDEOS, Plan, Study, plan
+from captioning.datasets.browsing import how_many
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import PLAYABLE, videos_in
 from captioning.errors import UserError, count, name_some
+from captioning.formats.suspects import strip_reasoning
 from captioning.models import Caption, Dataset, Reference, System
 
 # Only this many captions are read. Their share of duplicates is taken for the whole sample's.
@@ -56,31 +61,39 @@ class Estimate:
     assessors: int = 0
     # If every HIT used up its attempts.
     most_cost: Decimal | None = None
+    # Those of the notes that are about the detectable gap.
+    power_notes: tuple[str, ...] = ()
 
 
 def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
     """Takes the options of `create_campaign`, refuses what it refuses, and stores nothing."""
     chosen = CampaignOptions(**options)
-    split = chosen.split or default_split(dataset)
-    systems = _systems(dataset, split, chosen.systems)
-    pool = _pool(dataset, split, systems, chosen.seed)
+    systems, pool, notes = rateable(dataset, chosen)
     check_sample_size(chosen.videos, len(pool))
     sample = pool[: chosen.videos]
-    read = _clips(sample[: math.ceil(CAPTIONS_READ / len(systems))], systems)
+    read = first_clips(dataset, sample, systems, chosen)
+    notes += suspect_notes(read)
+    if len(read) < len(sample):
+        notes.append(f"The first {len(read):,} videos' captions were checked. Creating checks all.")
     captions = round(len(layout.system_items(read, chosen.uniform_text)) * len(sample) / len(read))
-    design, notes = design_for(chosen, read, len(sample), captions)
+    design, design_notes = design_for(chosen, read, len(sample), captions)
     hits = design.hits_for(captions)
-    trial = _with_references(dataset, read[: math.ceil(CAPTIONS_LAID_OUT / len(systems))])
+    trial = read[: math.ceil(CAPTIONS_LAID_OUT / len(systems))]
     if not _lays_out(trial, design, chosen):
         # The rest of the split may lend what the controls lack. If not, this says why.
         hits = len(draft_campaign(dataset, **options).hits)
 
     items = captions / hits + CONTROL_KINDS * design.controls
     seconds = seconds_per_item(read, chosen.min_watch)
-    minutes, attempts, reward = items * seconds / 60, hits * chosen.ratings, chosen.reward
+    minutes, attempts, reward = items * seconds / 60, chosen.attempts_for(hits), chosen.reward
     people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
-    gap, gap_notes = _detectable_gap(chosen, len(systems), len(sample), people)
-    notes += gap_notes + leakage_notes(dataset, (system.name for system in systems), sample)
+    people = min(chosen.assessors or people, attempts)
+    gap, power_notes = _detectable_gap(chosen, len(systems), len(sample), people)
+    notes += (
+        design_notes
+        + power_notes
+        + leakage_notes(dataset, (system.name for system in systems), sample)
+    )
     return Estimate(
         videos=len(sample),
         videos_available=len(pool),
@@ -96,7 +109,10 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
         detectable_gap=gap,
         notes=tuple(notes),
         assessors=people,
-        most_cost=None if reward is None else hits * chosen.cap * reward,
+        power_notes=tuple(power_notes),
+        most_cost=None
+        if reward is None
+        else (attempts + hits * (chosen.cap - chosen.ratings)) * reward,
     )
 
 
@@ -111,7 +127,11 @@ def _detectable_gap(
     if people < study.fewest_assessors:
         return None, notes
     keen = max(KEEN_ASSESSORS, chosen.ratings)
-    if not chosen.hits_per_assessor and people > keen and not study.panel_only:
+    if (
+        not (chosen.hits_per_assessor or chosen.assessors)
+        and people > keen
+        and not study.panel_only
+    ):
         notes.append(
             f"That gap takes {count(people, 'assessor')}, but nothing stops a few from doing "
             f"every HIT: {keen} would detect only {study.detectable_gap(videos, keen):.2f}. "
@@ -144,32 +164,77 @@ def _systems(dataset: Dataset, split: str, names: Sequence[str] | None) -> list[
     return [usable[name] for name in dict.fromkeys(names or usable)]
 
 
-def _pool(dataset: Dataset, split: str, systems: Sequence[System], seed: int) -> list[str]:
-    """The videos that could be rated, in the order of the seeded sample."""
-    captions = Caption.objects.filter(system__in=systems).values("video")
-    complete = captions.annotate(given=Count("*")).filter(given=len(systems)).values("video")
-    shown = videos_in(dataset, split).filter(PLAYABLE, pk__in=complete)
-    names = list(shown.values_list("name", flat=True))
+def rateable(
+    dataset: Dataset, chosen: CampaignOptions
+) -> tuple[list[System], list[str], list[str]]:
+    """The systems, the videos in the order of the seeded sample, and notes on those left out."""
+    split = chosen.split or default_split(dataset)
+    systems = _systems(dataset, split, chosen.systems)
+    captions = Caption.objects.filter(system__in=systems)
+    given = how_many(captions.filter(video=OuterRef("pk")))
+    shown = videos_in(dataset, split).filter(PLAYABLE).annotate(given=given).filter(given__gt=0)
+    counts = dict(shown.values_list("name", "given"))
+    as_empty = chosen.missing == "empty"
+    names = [name for name, number in counts.items() if as_empty or number == len(systems)]
+
+    partial = shown.filter(given__lt=len(systems)).values("pk")
+    complete = {name for name, number in counts.items() if number == len(systems)}
+    captioned = {system.name: set(complete) for system in systems}
+    for system, video in captions.filter(video__in=partial).values_list(
+        "system__name", "video__name"
+    ):
+        captioned[system].add(video)
+    notes = gap_notes(sorted(counts), captioned, as_empty)
     if not names:
-        raise UserError("No video with a file or address has a caption from every system.")
-    return sorted(names, key=lambda name: sample_order(seed, name))
+        raise UserError(
+            " ".join(["No video with a file or address has a caption from every system.", *notes])
+        )
+    return systems, sorted(names, key=lambda name: sample_order(chosen.seed, name)), notes
 
 
-def _clips(videos: Sequence[str], systems: Sequence[System]) -> list[layout.Clip]:
-    rows = Caption.objects.filter(video__name__in=videos, system__in=systems)
-    captions: dict[tuple[str, float | None], dict[str, str]] = defaultdict(dict)
-    for video, seconds, system, text in rows.values_list(
-        "video__name", "video__seconds", "system__name", "text"
-    ):
-        captions[video, seconds][system] = text
-    return [layout.Clip(video, (), own, seconds) for (video, seconds), own in captions.items()]
-
-
-def _with_references(dataset: Dataset, clips: Sequence[layout.Clip]) -> list[layout.Clip]:
-    videos = dataset.videos.filter(name__in=[clip.video for clip in clips])
+def first_clips(
+    dataset: Dataset, sample: Sequence[str], systems: Sequence[System], chosen: CampaignOptions
+) -> list[layout.Clip]:
+    """Enough of the sample to stand for all of it."""
+    names = sample[: math.ceil(CAPTIONS_READ / len(systems))]
+    videos = dataset.videos.filter(name__in=names)
     references = defaultdict(list)
-    for video, text in Reference.objects.filter(video__in=videos).values_list(
-        "video__name", "text"
-    ):
+    for video, text in Reference.objects.filter(video__in=videos).values_list("video", "text"):
         references[video].append(text)
-    return [replace(clip, references=references[clip.video]) for clip in clips]
+    rows = Caption.objects.filter(video__in=videos, system__in=systems)
+    texts = {
+        (video, system): strip_reasoning(text) if chosen.strip_reasoning else text
+        for video, system, text in rows.values_list("video", "system", "text")
+    }
+    return [
+        layout.Clip(
+            name,
+            references[pk],
+            {system.name: texts.get((pk, system.pk), "") for system in systems},
+            seconds,
+        )
+        for pk, name, seconds in sorted(
+            videos.values_list("pk", "name", "seconds"), key=itemgetter(1)
+        )
+    ]
+
+
+def plan_for_dataset(dataset: Dataset, hourly_pay: float, **goal: Any) -> Plan:
+    """`plan`, with the dataset's systems, lengths and videos. With no goal, it rates them all."""
+    chosen = CampaignOptions()
+    systems, pool, notes = rateable(dataset, chosen)
+    clips = first_clips(dataset, pool, systems, chosen)
+    seconds, words = mean_lengths(clips, None)
+    if all(goal.get(key) is None for key in ("gap", "videos")):
+        goal["videos"] = len(pool)
+    measured = {"systems": len(systems), "video_seconds": seconds, "caption_words": words}
+    planned = plan(hourly_pay=hourly_pay, most_videos=len(pool), **measured | goal)
+    found = (
+        f"{dataset.name} has {count(len(systems), 'system')} on {count(len(pool), 'video')} of "
+        f"{seconds:.1f} s, with captions of {words:.0f} words."
+    )
+    if unknown := sum(clip.seconds is None for clip in clips):
+        found += (
+            f" {count(unknown, 'video')} of unknown length count as {TYPICAL_VIDEO_SECONDS:g} s."
+        )
+    return replace(planned, notes=(found, *notes, *planned.notes))

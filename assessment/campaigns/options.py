@@ -3,13 +3,15 @@
 One that has a field of its name on `Campaign` is stored there.
 """
 
+import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated
 
-from assessment.method.design import FEWEST_CONTROLS, Method
+from assessment.method.design import FEWEST_CONTROLS, USUAL_OVERLAP, Method, shared_hits
 from assessment.models import Campaign
 from captioning.datasets.queries import SPLIT_NAMES
+from captioning.errors import UserError
 from captioning.support.options import Option, check_options, options_of
 
 METHODS = {
@@ -18,6 +20,7 @@ METHODS = {
     ),
     Method.CLASSIC.value: "Classic: as published for TRECVID, for comparison with earlier papers",
 }
+MISSING = {"drop": "Leave them out for all", "empty": "Rate an empty caption"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,10 @@ class CampaignOptions:
             changeable=True,
         ),
     ] = None
+    currency: Annotated[
+        str | None,
+        Option("Currency", "Such as GBP, for the methods paragraph.", changeable=True),
+    ] = None
     hits_per_assessor: Annotated[
         int | None,
         Option(
@@ -59,6 +66,33 @@ class CampaignOptions:
         ),
     ] = None
     method: Annotated[str, Option("Method", choices=METHODS)] = Method.GUARDED.value
+    missing: Annotated[
+        str, Option("Videos that a system lacks", choices=MISSING, advanced=True)
+    ] = "drop"
+    strip_reasoning: Annotated[
+        bool, Option("Strip reasoning tags, and rate the answers alone", advanced=True)
+    ] = False
+    assessors: Annotated[
+        int | None,
+        Option(
+            "People in a small panel",
+            "They share the HITs, and all do a few, which shows how far they agree.",
+            most=1000,
+            advanced=True,
+            changeable=True,
+            stored_as="panel_size",
+        ),
+    ] = None
+    overlap: Annotated[
+        float,
+        Option(
+            "Percent that the whole panel rates",
+            "Of the HITs, rounded up.",
+            least=0,
+            most=100,
+            advanced=True,
+        ),
+    ] = 100 * USUAL_OVERLAP
     min_watch: Annotated[
         float | None,
         Option(
@@ -148,6 +182,23 @@ class CampaignOptions:
     def cap(self) -> int:
         """The attempts that a HIT may take."""
         return self.attempts_per_hit or 2 * self.ratings + 2
+
+    def shared_among(self, hits: int) -> int:
+        """How many of these HITs the whole panel does."""
+        return shared_hits(hits, self.ratings, self.assessors, self.overlap / 100)
+
+    def attempts_for(self, hits: int) -> int:
+        """Those by kept assessors that it takes to complete so many HITs."""
+        panel = self.assessors or 0
+        attempts = hits * self.ratings + self.shared_among(hits) * (panel - self.ratings)
+        if panel and panel < self.ratings:
+            raise UserError(f"{self.ratings:,} ratings a caption take more people than {panel:,}.")
+        if panel and (self.hits_per_assessor or attempts) * panel < attempts:
+            raise UserError(
+                f"A panel of {panel:,} has {attempts:,} HITs to do. Allow each of them "
+                f"{math.ceil(attempts / panel):,} or more (--hits-per-assessor)."
+            )
+        return attempts
 
 
 OPTIONS = options_of(CampaignOptions)

@@ -76,9 +76,11 @@ class CampaignProgress:
 
 def campaign_progress(campaign: Campaign) -> CampaignProgress:
     review_finished_hits(campaign)
-    wanted, cap = campaign.assessors_per_hit, campaign.attempts_per_hit
-    hits = list(campaign.hits.values_list("kept", "finished"))
-    short = [(wanted - kept, cap - finished) for kept, finished in hits if kept < wanted]
+    hits = [
+        (campaign.needed(shared), kept, campaign.cap(shared) - finished)
+        for shared, kept, finished in campaign.hits.values_list("shared", "kept", "finished")
+    ]
+    short = [(wanted - kept, left) for wanted, kept, left in hits if kept < wanted]
     needed = sum(min(lack, left) for lack, left in short if left > 0)
     needed = 0 if campaign.state in ENDED else needed
     finished = finished_assignments(campaign)
@@ -105,8 +107,8 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         hits_complete=len(hits) - len(short),
         hits_capped=sum(left <= 0 for _, left in short),
         under_way=len(pending_attempts(campaign)),
-        assignments_wanted=wanted * len(hits),
-        assignments_kept=sum(min(kept, wanted) for kept, _ in hits),
+        assignments_wanted=sum(wanted for wanted, *_ in hits),
+        assignments_kept=sum(min(kept, wanted) for wanted, kept, _ in hits),
         assignments_needed=needed,
         people_needed=math.ceil(needed / keep_rate),
         ratings=answered["total"] - reports.count(),

@@ -1,12 +1,17 @@
 """A campaign's own copy of a dataset's videos, in the order of its seeded sample."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
+from assessment.method.hits import layout
 from assessment.models import Clip
 from captioning.datasets.queries import captions_of, references_of, videos_in
 from captioning.errors import UserError, count, name_some
+from captioning.formats.suspects import Fault, find_suspects, strip_reasoning
 from captioning.models import Dataset
+
+# A system that costs the others more than this share of their videos.
+MANY_GAPS = 0.05
 
 
 def captions_to_judge(
@@ -32,8 +37,12 @@ def copy_videos(
     captions: Mapping[str, Mapping[str, str]],
     seed: int,
     notes: list[str],
+    gaps_as_empty: bool = False,
 ) -> list[Clip]:
-    """Copy the videos that every system captioned, and rank those that can be shown."""
+    """Copy the videos that every system captioned, and rank those that can be shown.
+
+    With `gaps_as_empty`, a video needs only one system's caption.
+    """
     references = references_of(dataset, split)
     videos = sorted(
         (v for v in videos_in(dataset, split) if v.file or v.url or v.name in references),
@@ -43,12 +52,9 @@ def copy_videos(
         raise UserError(
             f"{dataset.name} has no video files or addresses{_in(split)} to show to assessors."
         )
-    for system, own in captions.items():
-        if lacking := [video.name for video in videos if video.name not in own]:
-            notes.append(
-                f"{system} lacks {count(len(lacking), 'video')}, left out for every system: "
-                f"{name_some(lacking)}."
-            )
+    if gaps_as_empty:
+        videos = [video for video in videos if any(video.name in own for own in captions.values())]
+    notes += gap_notes([video.name for video in videos], captions, gaps_as_empty)
     clips = [
         Clip(
             name=video.name,
@@ -56,10 +62,10 @@ def copy_videos(
             url=video.url,
             seconds=video.seconds,
             references=references.get(video.name, []),
-            captions={system: own[video.name] for system, own in captions.items()},
+            captions={system: own.get(video.name, "") for system, own in captions.items()},
         )
         for video in videos
-        if all(video.name in own for own in captions.values())
+        if gaps_as_empty or all(video.name in own for own in captions.values())
     ]
     playable = [clip for clip in clips if clip.file or clip.url]
     if not playable:
@@ -73,6 +79,43 @@ def copy_videos(
     for rank, clip in enumerate(playable):
         clip.rank = rank
     return clips
+
+
+def gap_notes(
+    videos: Sequence[str], captioned: Mapping[str, Container[str]], as_empty: bool
+) -> list[str]:
+    """What becomes of the videos that a system lacks and, if they are many, what else could."""
+    lacking = {name: [v for v in videos if v not in own] for name, own in captioned.items()}
+    by_all = set(videos).intersection(*lacking.values())
+    fate = "each rated as an empty caption" if as_empty else "left out for every system"
+    notes = []
+    for system, gaps in lacking.items():
+        if gaps:
+            notes.append(f"{system} lacks {count(len(gaps), 'video')}, {fate}: {name_some(gaps)}.")
+        if not as_empty and len(gaps) - len(by_all) > MANY_GAPS * (len(videos) - len(by_all)):
+            notes.append(
+                f"To keep those videos, leave {system} out (--systems), or rate an empty caption for each "
+                "(--missing empty)."
+            )
+    return notes
+
+
+def strip_captions(clips: Iterable[Clip]) -> None:
+    for clip in clips:
+        clip.captions = {system: strip_reasoning(text) for system, text in clip.captions.items()}
+
+
+def suspect_notes(clips: Sequence[layout.Clip]) -> list[str]:
+    """Names the captions that people should perhaps not be paid to rate."""
+    references = {clip.video: clip.references for clip in clips}
+    notes = []
+    for system in clips[0].captions:
+        captions = {clip.video: clip.captions[system] for clip in clips}
+        found = find_suspects(system, captions, references)
+        notes += found.warnings
+        if Fault.REASONING in found.videos:
+            notes.append(f"{system}'s reasoning tags can be stripped (--strip-reasoning).")
+    return notes
 
 
 def sample_order(seed: int, video: str) -> bytes:

@@ -39,6 +39,11 @@ def admit(campaign: Campaign, source: str, panel_id: str | None = None) -> Asses
     return assessor
 
 
+def invited_name(assessor: Assessor) -> str:
+    """For the researcher's eyes. It is empty for anyone who was not invited by name."""
+    return str(getattr(assessor, "panel_id", "")) if assessor.source == INVITATION else ""
+
+
 def finished_before_erasure(campaign: Campaign, source: str, panel_id: str) -> bool:
     return ErasedAttempt.objects.filter(person=campaign.fingerprint(source, panel_id)).exists()
 

@@ -41,8 +41,9 @@ def items_frame(campaign: Campaign) -> pd.DataFrame:
     frame = _credit(frame, campaign)
     # Captions that look the same on screen share an item, yet each system's row has its own.
     own = dict(campaign.clips.values_list("name", "captions"))
+    named = {label: system for system, label in campaign.shown_systems.items()}
     frame["caption"] = [
-        own[video][system] if kind in ("system", "repeat") else caption
+        own[video][named[system]] if kind in ("system", "repeat") else caption
         for video, system, kind, caption in zip(
             frame["video"], frame["system"], frame["kind"], frame["caption"], strict=True
         )
@@ -120,9 +121,13 @@ def _item_ids(frame: pd.DataFrame) -> list[str]:
 def _credit(frame: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
     """Turn the JSON list in `system` into a row for each. Controls get a name of their own."""
     # Under a system's name, a degraded caption would be paired with that system's rating.
-    source = f"{campaign.anchor} (anchor)" if campaign.anchor else human_name(campaign.systems)
+    shown = campaign.shown_systems
+    source = (
+        f"{shown[campaign.anchor]} (anchor)" if campaign.anchor else human_name([*shown.values()])
+    )
     lists = frame["system"].cat
-    names = pd.Series([json.loads(text) or [source] for text in lists.categories], dtype=object)
+    credited = ([shown[name] for name in json.loads(text)] for text in lists.categories)
+    names = pd.Series([own or [source] for own in credited], dtype=object)
     credits = names.explode().astype("category").rename("system")
     frame = frame.assign(system=lists.codes.astype(int)).rename(columns={"system": "list"})
     return frame.join(credits, on="list").reset_index(drop=True)

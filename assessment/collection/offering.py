@@ -80,24 +80,26 @@ def next_offer(assessor: Assessor) -> int | Refusal:
     # Someone from the open link is not stored until they consent, and has done nothing.
     if assessor.pk and not _may_take_another(assessor):
         return Refusal.DONE
-    needed, cap = campaign.assessors_per_hit, campaign.attempts_per_hit
     attempts = pending_attempts(campaign)
     pending = Counter(attempt.hit for attempt in attempts)
-    wanting = (
-        campaign.hits.filter(kept__lt=needed, finished__lt=cap)
-        .exclude(pk__in=Assignment.objects.filter(assessor=assessor.pk).values("hit"))
-        .order_by("kept", "number")
-        .values_list("pk", "number", "kept", "finished")
-    )
-    # So many must include one that nobody is doing, and no later HIT can be needier than that.
-    neediest = list(wanting[: len(pending) + 1])
-    free = [
-        (kept + pending[hit], number, hit)
-        for hit, number, kept, finished in neediest
-        if kept + pending[hit] < needed and finished + pending[hit] < cap
-    ]
+    free, wanted = [], False
+    # Shared HITs come first, so that a panel's member who stops early has still done them.
+    for shared in (True, False) if campaign.panel_size else (None,):
+        needed, cap = campaign.needed(bool(shared)), campaign.cap(bool(shared))
+        hits = campaign.hits.all() if shared is None else campaign.hits.filter(shared=shared)
+        wanting = (
+            hits.filter(kept__lt=needed, finished__lt=cap)
+            .exclude(pk__in=Assignment.objects.filter(assessor=assessor.pk).values("hit"))
+            .order_by("kept", "number")
+            .values_list("pk", "number", "kept", "finished")
+        )
+        # So many must include one that nobody is doing, and no later HIT can be needier than that.
+        for hit, number, kept, finished in wanting[: len(pending) + 1]:
+            wanted = True
+            if kept + pending[hit] < needed and finished + pending[hit] < cap:
+                free.append((not shared, kept + pending[hit], number, hit))
     if not free:
-        return Refusal.BUSY if neediest else Refusal.DONE
+        return Refusal.BUSY if wanted else Refusal.DONE
     held = sum(attempt.source == OPEN_LINK and not attempt.finished for attempt in attempts)
     if assessor.source == OPEN_LINK and held >= campaign.open_claims:
         return Refusal.BUSY

@@ -59,5 +59,5 @@ def may_take_up_again(idle: Assignment, campaign: Campaign) -> bool:
         return False
     hit = Hit.objects.get(pk=idle.hit_id)
     others = [a for a in pending_attempts(campaign) if a.hit == hit.pk and a.assignment != idle.pk]
-    wanted = hit.kept + sum(other.finished for other in others) < campaign.assessors_per_hit
-    return hit.finished + len(others) < campaign.attempts_per_hit and (wanted or idle.answered > 0)
+    wanted = hit.kept + sum(other.finished for other in others) < campaign.needed(hit.shared)
+    return hit.finished + len(others) < campaign.cap(hit.shared) and (wanted or idle.answered > 0)

@@ -182,6 +182,12 @@ def texts_of(campaign: Campaign) -> dict[str, str]:
     return {key: own.get(key) or default for key, default in DEFAULTS.items()}
 
 
+def wording_of(campaign: Campaign) -> dict[str, str]:
+    """The texts that say what a rating means."""
+    texts = texts_of(campaign)
+    return {key: texts[key] for key in ("statement", "low", "high", "instructions")}
+
+
 def consent_version(campaign: Campaign) -> str:
     return hashlib.sha256(texts_of(campaign)["consent"].encode()).hexdigest()[:16]
 

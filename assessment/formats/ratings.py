@@ -21,7 +21,7 @@ from captioning.formats.text import read_text
 from captioning.formats.workbooks import is_workbook
 
 TIMES = ("position", "seconds", "video_seconds")
-OPTIONAL = ("item", *TIMES, "anchor", "settings", "overrule", "overrule_reason")
+OPTIONAL = ("item", *TIMES, "anchor", "settings", "overrule", "overrule_reason", "role")
 NAMES: Aliases = {
     "assessor": ("assessor id", "annotator", "annotator id", "rater", "worker", "worker id"),
     "hit": ("hit id",),
@@ -89,6 +89,7 @@ def score_file(
     overrules: Mapping[str, Overrule] | None = None,
     languages: str | None = None,
     panel_only: bool = False,
+    roles: Mapping[str, str] | None = None,
 ) -> Result:
     """Score a file in any layout that `read_ratings` knows."""
     frame, name = read_ratings(path, languages), Path(path).name
@@ -97,8 +98,8 @@ def score_file(
         raise UserError(f"{name} has no assessor named {name_some(unknown)} to overrule.")
     with naming(name):
         if "assessor" in frame.columns:
-            return score(frame, method, keep_all, overrules, panel_only=panel_only)
-        return score_captions(frame, method)
+            return score(frame, method, keep_all, overrules, panel_only=panel_only, roles=roles)
+        return score_captions(frame, method, roles)
 
 
 def write_ratings(

@@ -10,6 +10,7 @@ USUAL_SYSTEM_ITEMS = 70
 USUAL_CONTROLS = 10
 FEWEST_CONTROLS = 6
 CONTROL_KINDS = 3
+USUAL_OVERLAP = 0.1  # the share of HITs that everyone in a small panel does
 LONGEST_HIT_SECONDS = 30 * 60
 
 WORDS_READ_A_SECOND = 200 / 60
@@ -70,6 +71,11 @@ class Design:
     def hits_for(self, captions: int) -> int:
         """How many HITs hold this many distinct captions."""
         return ceil(captions / self.system_items)
+
+
+def shared_hits(hits: int, ratings: int, panel: int | None, overlap: float) -> int:
+    """How many HITs a whole panel does, beyond those that their ratings already ask of them all."""
+    return ceil(round(hits * overlap, 9)) if panel and panel > ratings else 0
 
 
 def item_seconds(video_seconds: float, caption_words: float) -> float:

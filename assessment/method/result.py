@@ -76,6 +76,16 @@ class SplitHalf:
 
 
 @dataclass(frozen=True)
+class Agreement:
+    """Krippendorff's α for interval data, among kept assessors. 1 is perfect, and 0 is chance."""
+
+    alpha: float  # of raw scores
+    alpha_z: float  # of z, which forgives harshness
+    captions: int  # that two or more rated
+    assessors: int
+
+
+@dataclass(frozen=True)
 class Result:
     method: str
     signature: str
@@ -90,6 +100,13 @@ class Result:
     captions: pd.DataFrame = field(compare=False, repr=False)
     # Whether the tests hold for these assessors alone: as asked, or because there is only one.
     panel_only: bool = False
+    out_of_competition: tuple[HumanScore, ...] = ()
+    agreement: Agreement | None = None
+
+    @property
+    def apart(self) -> tuple[HumanScore, ...]:
+        """The rows that are in no cluster: systems out of competition, then the Human row."""
+        return (*self.out_of_competition, *([self.human] if self.human else []))
 
     @property
     def headline(self) -> str:
@@ -106,6 +123,7 @@ class Result:
             scope, judges = " for this panel only", "the panel rates"
         if not close:
             beaten = others[0].name if len(others) == 1 else "every other system"
+            beaten += " in the competition" * (len(others) > 1 and bool(self.out_of_competition))
             return f"{best.name} is best{scope}: {judges} it significantly above {beaten}."
         if not any(pair.significant for pair in self.pairs):
             return (
@@ -132,15 +150,17 @@ class Result:
             "panel_only": self.panel_only,
             "systems": [plain(system) for system in self.systems],
             "human": self.human and plain(self.human),
+            "out_of_competition": [plain(row) for row in self.out_of_competition],
             "pairs": [plain(pair) for pair in self.pairs],
             "assessors": [plain(verdict) | {"kept": verdict.kept} for verdict in self.assessors],
             "split_half": self.split_half and plain(self.split_half),
+            "agreement": self.agreement and plain(self.agreement),
             "detectable_gap": self.detectable_gap,
             "notes": list(self.notes),
         }
 
 
-def plain(part: Row | Pair | Verdict | SplitHalf) -> dict[str, Any]:
+def plain(part: Row | Pair | Verdict | SplitHalf | Agreement) -> dict[str, Any]:
     # dataclasses.asdict keeps tuples, and takes seconds over ten thousand verdicts.
     fields = {name: list(v) if isinstance(v, tuple) else v for name, v in vars(part).items()}
     if isinstance(part, HumanScore):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,15 @@ from captioning.version import VERSION
 DECISIONS = {"keep": True, "drop": False}
 # The field of a result whose tests were asked to hold for its own assessors alone.
 PANEL_ONLY = {"panel": "only"}
+
+
+class Role(StrEnum):
+    """A system's part in a result. Whatever it is, its ratings still go into each assessor's z."""
+
+    COMPETING = "competing"
+    # Shown, and tested against each system as the Human row is, but in no cluster.
+    OUT_OF_COMPETITION = "out-of-competition"
+    WITHDRAWN = "withdrawn"
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,11 @@ class Overrule:
 
 
 def sign(
-    method: str, filter_name: str, overrules: Mapping[str, Overrule], settings: Mapping[str, str]
+    method: str,
+    filter_name: str,
+    overrules: Mapping[str, Overrule],
+    settings: Mapping[str, str],
+    roles: Mapping[str, str] | None = None,
 ) -> str:
     fields = {"method": method, "filter": filter_name, "design": "unknown", "sound": "unknown"}
     fields |= {key: value for key, value in settings.items() if key not in ("method", "filter")}
@@ -48,6 +62,9 @@ def sign(
             f"{name}={overrule.decision} ({overrule.reason})"
             for name, overrule in sorted(overrules.items())
         )
+    for role in (Role.OUT_OF_COMPETITION, Role.WITHDRAWN):
+        if systems := sorted(name for name, own in (roles or {}).items() if own == role):
+            fields[role] = "; ".join(systems)
     return join_fields(fields | {"version": VERSION})
 
 
@@ -81,6 +98,21 @@ def recorded_settings(ratings: pd.DataFrame) -> dict[str, str]:
             if colon:
                 values.setdefault(key, []).append(value.replace("%7C", "|").replace("%257C", "%7C"))
     return {key: "+".join(dict.fromkeys(found)) for key, found in values.items()}
+
+
+def with_roles(ratings: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFrame:
+    """Put roles in a column, where `recorded_roles` finds them again."""
+    return ratings.assign(role=ratings["system"].astype(str).map(roles)) if roles else ratings
+
+
+def recorded_roles(ratings: pd.DataFrame) -> dict[str, str]:
+    if "role" not in ratings.columns:
+        return {}
+    role, roles = columns.encode(ratings, "role", lambda text: text.strip().lower())
+    system, systems = columns.encode(ratings, "system")
+    # Any other word is taken for a column that means something else, such as an assessor's role.
+    rows = np.flatnonzero(np.isin(roles, [Role.OUT_OF_COMPETITION, Role.WITHDRAWN])[role])
+    return {systems[s]: roles[r] for s, r in set(zip(system[rows], role[rows], strict=True))}
 
 
 def recorded_overrules(ratings: pd.DataFrame) -> dict[str, Overrule]:

@@ -55,10 +55,20 @@ class Campaign(models.Model):
     # Seconds to play before Next turns on. Empty means the whole video.
     min_watch = models.FloatField(null=True, blank=True)
     reward = models.DecimalField(max_digits=8, decimal_places=2, null=True, blank=True)
+    currency = models.CharField(max_length=10, blank=True)
+    # So many people do each shared HIT.
+    panel_size = models.PositiveSmallIntegerField(null=True, blank=True)
     # Whether the tests speak for these assessors alone, and not for people in general.
     panel_only = models.BooleanField(default=False)
     # Replacements for what assessors read, by key.
     texts = models.JSONField(default=dict, blank=True)
+    # What was asked before it was reworded, oldest first: the texts, and `until` when.
+    earlier_wordings = models.JSONField(default=list)
+
+    # How results are shown: by system, another name and a `Role`; and the metrics in the table.
+    labels = models.JSONField(default=dict)
+    roles = models.JSONField(default=dict)
+    columns = models.JSONField(null=True)
 
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
     pause_reason = models.TextField(blank=True)
@@ -80,6 +90,19 @@ class Campaign(models.Model):
     @property
     def design(self) -> Design:
         return Design(Method(self.method), self.system_items, self.controls)
+
+    @property
+    def shown_systems(self) -> dict[str, str]:
+        """For each system, the name that results and exports give it."""
+        return {system: self.labels.get(system, system) for system in self.systems}
+
+    def needed(self, shared: bool) -> int:
+        """The kept assessors that a HIT needs."""
+        return max(self.assessors_per_hit, shared * (self.panel_size or 0))
+
+    def cap(self, shared: bool) -> int:
+        """The attempts that a HIT may take."""
+        return self.attempts_per_hit + self.needed(shared) - self.assessors_per_hit
 
     def fingerprint(self, *parts: object) -> str:
         """One that no other campaign gives, and from which the parts cannot be read."""
@@ -111,6 +134,8 @@ class Hit(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="hits")
     number = models.PositiveIntegerField()
     size = models.PositiveSmallIntegerField()
+    # Whether the whole panel does it, so that their agreement can be measured.
+    shared = models.BooleanField(default=False)
     # Reviewed or erased attempts, and those by kept assessors. `tallies.recount` keeps them true.
     finished = models.PositiveIntegerField(default=0)
     kept = models.PositiveIntegerField(default=0)

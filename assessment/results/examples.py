@@ -55,6 +55,9 @@ class Examples(Sequence[Example]):
         names = set(rows["video"])
         clips = {clip.name: clip for clip in self.campaign.clips.filter(name__in=names)}
         references = self._rated_references(list(clips.values())) if rows["human"].any() else {}
+        shown = self.campaign.shown_systems
+        for clip in clips.values():
+            clip.captions = {shown[system]: text for system, text in clip.captions.items()}
         return [_example(row, clips[row["video"]], references) for row in rows.to_dict("records")]
 
     def _rated_references(self, clips: Collection[Clip]) -> dict[str, set[str]]:

@@ -17,7 +17,7 @@ from assessment.method.design import check_method
 from assessment.method.ranking.metric_correlation import trust_in_metrics
 from assessment.method.result import Result
 from assessment.method.scoring import Overrule, score
-from assessment.method.signature import PANEL_ONLY
+from assessment.method.signature import PANEL_ONLY, Role, with_roles
 from assessment.models import Assignment, Campaign
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of
@@ -48,6 +48,10 @@ class Findings:
     cut_short: Numbers
     # Changes whenever anything above does.
     stamp: str
+    # The metrics that the table is to show. None: all.
+    columns: tuple[str, ...] | None = None
+    # Those of the notes that must stay with the scores wherever they go.
+    warnings: tuple[str, ...] = ()
 
     @property
     def metrics(self) -> dict[str, dict[str, float | None]]:
@@ -73,7 +77,7 @@ class Findings:
 
     def to_dict(self) -> dict[str, Any]:
         document, metrics = self.result.to_dict(), self.metrics
-        for system in document["systems"]:
+        for system in (*document["systems"], *document["out_of_competition"]):
             system["metrics"] = metrics[system["name"]]
         return document | {
             "metrics_signature": self.metrics_signature,
@@ -90,7 +94,7 @@ def campaign_result(campaign: Campaign, method: str | None = None) -> Result:
 def _read_ratings(campaign: Campaign, method: str) -> tuple[Result, Numbers]:
     check_method(method)
     review_finished_hits(campaign)
-    campaign.refresh_from_db(fields=["revision", "panel_only"])
+    campaign.refresh_from_db(fields=["revision", "panel_only", "labels", "roles"])
 
     def compute() -> tuple[Result, Numbers]:
         ratings = _marked(campaign, ratings_frame(campaign))
@@ -122,9 +126,13 @@ def campaign_scores(
     clips = list(campaign.clips.values_list("name", "references", "captions"))
     references = {name: texts for name, texts, _ in clips if texts}
     captions = {
-        system: {name: own[system] for name, _, own in clips} for system in campaign.systems
+        system: {name: own[system] for name, _, own in clips}
+        for system in campaign.systems
+        if campaign.roles.get(system) != Role.WITHDRAWN
     }
-    return stored_scores(references, captions, metrics, progress=progress, dataset=campaign.dataset)
+    dataset, shown = campaign.dataset, campaign.shown_systems
+    scores = stored_scores(references, captions, metrics, progress=progress, dataset=dataset)
+    return {shown[system]: own for system, own in scores.items()}
 
 
 def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool = True) -> Findings:
@@ -136,17 +144,37 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     stored, read = scores_stamp(campaign.dataset), f"{campaign.revision}-{result.method}"
     notes = [SIMULATED_NOTE] * campaign.simulated + [*result.notes, *campaign.notes]
     notes += remembered(f"leakage/{campaign.revision}", lambda: _later_leakage_notes(campaign))
+    leakage = [_renamed(note, campaign) for note in notes if "its captioner" in note]
+    shown = repr([campaign.labels, campaign.roles])
     large = campaign.clips.count() * len(campaign.systems) > FEW_CAPTIONS
     if large and not wait and not recall(f"trust/{read}-{stored}"):
         scores, trust, stamp = {}, correlate({}, {}), read
     else:
         # The first call may compute scores, which changes the stamp that later calls look for.
-        _held_scores(campaign, campaign.token, stored)
+        _held_scores(campaign, campaign.token, stored, shown)
         stored = scores_stamp(campaign.dataset)
-        scores, stamp = _held_scores(campaign, campaign.token, stored), f"{read}-{stored}"
+        scores, stamp = _held_scores(campaign, campaign.token, stored, shown), f"{read}-{stored}"
         trust = remembered(f"trust/{stamp}", lambda: trust_in_metrics(result, scores))
-    notes += collected_notes(scores)
-    return Findings(result, scores, trust, tuple(notes), campaign.simulated, cut_short, stamp)
+    on_metrics = collected_notes(scores)
+    return Findings(
+        result,
+        scores,
+        trust,
+        (*(_renamed(note, campaign) for note in notes), *on_metrics),
+        campaign.simulated,
+        cut_short,
+        stamp,
+        None if campaign.columns is None else tuple(campaign.columns),
+        (*leakage, *on_metrics),
+    )
+
+
+def _renamed(note: str, campaign: Campaign) -> str:
+    """A note about one system begins with its name in the dataset."""
+    for system in sorted(campaign.systems, key=len, reverse=True):
+        if note.startswith((f"{system} ", f"{system}:", f"{system}'s ")):
+            return campaign.shown_systems[system] + note.removeprefix(system)
+    return note
 
 
 def _later_leakage_notes(campaign: Campaign) -> list[str]:
@@ -178,7 +206,9 @@ def ratings_csv(campaign: Campaign, unfinished: bool = False) -> str:
 
 
 def _marked(campaign: Campaign, ratings: pd.DataFrame) -> pd.DataFrame:
-    return ratings.assign(anchor=campaign.anchor) if campaign.anchor else ratings
+    shown = campaign.shown_systems
+    ratings = with_roles(ratings, {shown[system]: role for system, role in campaign.roles.items()})
+    return ratings.assign(anchor=shown[campaign.anchor]) if campaign.anchor else ratings
 
 
 def _overrules(campaign: Campaign) -> dict[str, Overrule]:
@@ -194,7 +224,7 @@ def _settings(campaign: Campaign) -> dict[str, str]:
         "sound": "on" if campaign.sound else "off",
     }
     if campaign.anchor:
-        settings["anchor"] = campaign.anchor
+        settings["anchor"] = campaign.shown_systems[campaign.anchor]
     if campaign.simulated:
         settings["data"] = "simulated"
     return settings | (PANEL_ONLY if campaign.panel_only else {})

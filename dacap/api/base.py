@@ -63,7 +63,7 @@ def option_field(option: Option) -> fields.Field[Any, Any, Any, Any]:
         int: fields.IntegerField,
         float: fields.FloatField,
         Decimal: partial(fields.DecimalField, 8, 2),
-        str: fields.CharField,
+        str: partial(fields.CharField, allow_blank=True),
         list: texts,
         dict: partial(fields.DictField, child=fields.CharField(allow_blank=True)),
     }

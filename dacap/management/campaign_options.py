@@ -5,6 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from assessment.method.signature import Role
 from dacap.management.command import positive
 from dacap.management.flags import UNSET, add_flags
 
@@ -26,6 +27,7 @@ def add_actions(parser: ArgumentParser) -> None:
     action = action_adder(parser)
     create = action("create", "build HITs and print the link for assessors")
     create.add_argument("--dataset", required=True)
+    create.add_argument("--preview", action="store_true", help="check and price it; store nothing")
     add_flags(create, OPTIONS.values())
     extend = action("extend", "state the cost of more of the same seeded sample, and add it")
     extend.add_argument("--videos", type=positive, required=True, help="how many videos to add")
@@ -45,6 +47,13 @@ def add_actions(parser: ArgumentParser) -> None:
     )
     changing = f"change how HITs are offered and what assessors read; `{UNSET}` unsets a number"
     add_flags(action("set", changing), CHANGEABLE.values())
+    system = action("system", "rename a system in the results, or take it out of the competition")
+    system.add_argument("system", metavar="SYSTEM", help="its name in the dataset")
+    system.add_argument("--label", help="its name in the results and exports")
+    system.add_argument("--role", choices=[role.value for role in Role])
+    action("columns", "choose the metrics of the results table").add_argument(
+        "metrics", nargs="*", metavar="METRIC", help="such as CIDEr; `all` brings back every one"
+    )
     action("open", "offer HITs again")
     action("pause", "stop offering HITs for now")
     action("close", "end the campaign")

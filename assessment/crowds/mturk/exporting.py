@@ -53,9 +53,12 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
     """The HITs that still need assessors. Workers fetch stored videos from `base_url`."""
     base = checked_base(base_url or public_url(""))
     review_finished_hits(campaign)
-    wanted, cap = campaign.assessors_per_hit, campaign.attempts_per_hit
-    hits = [hit for hit in campaign.hits.all() if everything or hit.kept < wanted]
-    hits = [hit for hit in hits if everything or hit.finished < cap]
+
+    def lack(hit: Hit) -> int:
+        wanted, cap = campaign.needed(hit.shared), campaign.cap(hit.shared)
+        return wanted if everything else min(wanted - hit.kept, cap - hit.finished)
+
+    hits = [hit for hit in campaign.hits.all() if lack(hit) > 0]
     if not hits:
         raise UserError(f"No HIT of {campaign} needs more assessors. Export all, or extend it.")
     columns = item_columns(campaign)
@@ -72,7 +75,7 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
         practice = [placed(item) for item in content["practice"]]
         rows.append([hit_key(campaign, hit), *map(inert_json, [practice, *items])])
     template = batch_template(campaign)
-    lacks = {wanted if everything else min(wanted - hit.kept, cap - hit.finished) for hit in hits}
+    lacks = set(map(lack, hits))
     notes = [
         *_notes_on_videos({_address(video, base) for video in videos}),
         *_notes_on_size(len(template), max(sum(map(len, row)) for row in rows)),

@@ -1,7 +1,7 @@
 """Size and price a study before anyone is paid."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, sqrt
 
 import numpy as np
@@ -10,16 +10,19 @@ from scipy import stats
 from assessment.method.design import (
     CONTROL_KINDS,
     FEWEST_CONTROLS,
+    USUAL_OVERLAP,
     USUAL_SYSTEM_ITEMS,
     Method,
     check_method,
     choose_design,
     item_seconds,
+    shared_hits,
 )
 from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count
 
 VIDEOS = range(2 * FEWEST_CONTROLS, 1_000_001)
+MOST_RATINGS = 100
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Plan:
     detectable_gap: float  # in z, with 80% power
     notes: tuple[str, ...]
     hits_each: int = 1  # the most that one assessor does
+    ratings: int = 1  # of each caption
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Study:
     # A set number of people, who share the HITs out. `hits_each` then plays no part.
     assessors: int | None = None
     panel_only: bool = False
+    overlap: float = USUAL_OVERLAP
 
     def of(self, videos: int) -> Plan:
         captions = videos * self.systems
@@ -80,12 +85,16 @@ class Study:
         items = ceil(captions / hits) + CONTROL_KINDS * design.controls
         minutes = items * self.seconds_per_item / 60
         reward = ceil(round(minutes / 60 * self.hourly_pay * 100, 6)) / 100
-        jobs = max(hits * self.ratings, self.fewest_assessors)
+        shared = shared_hits(hits, self.ratings, self.assessors, self.overlap)
+        jobs = hits * self.ratings + shared * ((self.assessors or 0) - self.ratings)
+        if shared:
+            notes.append(f"Everyone does {count(shared, 'HIT')}, which shows how far they agree.")
+        elif jobs < self.fewest_assessors:
+            notes.append("One person cannot speak for others, so two are to do the one HIT.")
+        jobs = max(jobs, self.fewest_assessors)
         assessors = self.people_for(jobs)
         each = ceil(jobs / assessors)
         paid = ceil(round(jobs / (1 - self.dropped), 6))
-        if jobs > hits * self.ratings:
-            notes.append("One person cannot speak for others, so two are to do the one HIT.")
         notes += [
             *self.notes_on_panel(assessors),
             f"It takes each assessor to do at most {count(each, 'HIT')}. Give the campaign that "
@@ -97,9 +106,8 @@ class Study:
         ]
         cost = round(paid * reward * (1 + self.fee), 2)
         gap = self.detectable_gap(videos, assessors)
-        return Plan(
-            videos, hits, items, minutes, reward, assessors, paid, cost, gap, tuple(notes), each
-        )
+        figures = videos, hits, items, minutes, reward, assessors, paid, cost, gap
+        return Plan(*figures, tuple(notes), each, self.ratings)
 
     @property
     def fewest_assessors(self) -> int:
@@ -158,15 +166,21 @@ def plan(
     dropped: float = 0.1,
     assessors: int | None = None,
     panel_only: bool = False,
+    overlap: float = USUAL_OVERLAP,
+    most_videos: int | None = None,
 ) -> Plan:
     """The study that detects a `gap` in z, or that a `budget` buys, or that has so many `videos`.
 
     Each caption gets `ratings` ratings, and each assessor does `hits_each` HITs. `fee` is the
     platform's share on top of pay, and `dropped` the share of HITs paid for but not kept.
     Given `assessors`, that many people share all the HITs. `panel_only` is as in `score`.
+    They all do the share `overlap` of them.
+
+    Given both `videos` and `budget`, or a `gap` that takes more than `most_videos`, it adds
+    ratings in place of videos.
     """
     check_method(method)
-    if [gap, budget, videos].count(None) != 2:
+    if (gap is None) == (budget is None and videos is None):
         raise UserError("give one of the gap worth detecting, the budget or the number of videos.")
     if systems < 2:
         raise UserError("a comparison needs at least 2 systems.")
@@ -185,21 +199,45 @@ def plan(
         raise UserError("the hourly pay and the fee must be zero or more.")
     if not 0 <= dropped < 1:
         raise UserError(f"the share dropped must be from 0% to under 100%, not {dropped:.0%}.")
+    if not 0 <= overlap <= 1:
+        raise UserError(f"the overlap must be from 0% to 100%, not {overlap:.0%}.")
     if assessors and hits_each != 1:
         raise UserError("give the number of assessors or the HITs that each does, not both.")
     if assessors and assessors < ratings:
         raise UserError(f"{ratings:,} ratings a caption take as many assessors, not {assessors:,}.")
 
     seconds = item_seconds(video_seconds, caption_words)
-    panel = assessors, panel_only or (assessors == 1 and method == "guarded")
+    panel = assessors, panel_only or (assessors == 1 and method == "guarded"), overlap
     study = Study(systems, seconds, hourly_pay, method, ratings, hits_each, fee, dropped, *panel)
+    for number in (videos, most_videos):
+        if number is not None and number not in VIDEOS:
+            raise UserError(f"a plan has from {VIDEOS[0]} to {VIDEOS[-1]:,} videos, not {number}.")
+    if videos and most_videos and videos > most_videos:
+        raise UserError(f"there are {most_videos:,} videos to rate, not {videos:,}.")
     if gap is not None:
+        if most_videos and study.of(most_videos).detectable_gap > gap:
+            return _enough_ratings(study, most_videos, gap)
         return smallest_for_gap(study, gap)
-    if budget is not None:
+    if budget is None:
+        return study.of(videos or 0)
+    if videos is None or study.of(videos).cost > budget:
         return largest_for_budget(study, budget)
-    if videos is None or videos not in VIDEOS:
-        raise UserError(f"a plan has from {VIDEOS[0]} to {VIDEOS[-1]:,} videos, not {videos}.")
-    return study.of(videos)
+    return [one for one in _by_ratings(study, videos) if one.cost <= budget][-1]
+
+
+def _by_ratings(study: Study, videos: int) -> list[Plan]:
+    most = max(min(study.assessors or MOST_RATINGS, MOST_RATINGS), study.ratings)
+    return [replace(study, ratings=k).of(videos) for k in range(study.ratings, most + 1)]
+
+
+def _enough_ratings(study: Study, videos: int, gap: float) -> Plan:
+    plans = _by_ratings(study, videos)
+    if enough := [one for one in plans if one.detectable_gap <= gap]:
+        return enough[0]
+    raise UserError(
+        f"{videos:,} videos cannot show a gap of {gap:g}. Even {plans[-1].ratings} ratings a "
+        f"caption would detect only {plans[-1].detectable_gap:.2f}."
+    )
 
 
 def smallest_for_gap(study: Study, gap: float) -> Plan:

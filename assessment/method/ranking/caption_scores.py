@@ -1,5 +1,6 @@
 """Mean scores for each caption: the step between ratings and systems."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,13 +10,15 @@ import pandas as pd
 from assessment.method import columns
 from assessment.method.columns import Codes, Flags, Numbers
 from assessment.method.rating_arrays import Ratings
+from assessment.method.signature import Role
 
 CAPTION_COLUMNS = ("system", "video", "raw", "z", "ratings")
 
 
 @dataclass(frozen=True, eq=False)
 class Captions:
-    """An entry for each (system, video). With `human`, the last name is the Human row's."""
+    """An entry for each (system, video). Those in the competition are named first, then `apart`
+    others. With `human`, the last name is the Human row's."""
 
     names: list[str]
     videos: list[str]
@@ -25,10 +28,11 @@ class Captions:
     raw: Numbers
     z: Numbers
     ratings: Codes
+    apart: int = 0
 
     @property
     def system_count(self) -> int:
-        return len(self.names) - self.human
+        return len(self.names) - self.human - self.apart
 
     @cached_property
     def counts(self) -> Codes:
@@ -51,7 +55,7 @@ class Captions:
                 "raw": self.raw,
                 "z": self.z,
                 "ratings": self.ratings,
-                "human": self.system >= self.system_count,
+                "human": self.system >= self.system_count + self.apart,
             }
         )
 
@@ -70,17 +74,19 @@ class Credits:
 
 
 def average_ratings(
-    ratings: Ratings, z: Numbers, kept: Flags, human: bool
+    ratings: Ratings, z: Numbers, kept: Flags, human: bool, roles: Mapping[str, str] | None = None
 ) -> tuple[Captions, Credits]:
     """Average the kept assessors' ratings of systems, and of references for the Human row."""
     of_human = ratings.of_kind("reference") & human
-    rows = np.flatnonzero((ratings.of_kind("system", "repeat") | of_human) & kept[ratings.assessor])
-    system = np.where(of_human, len(ratings.systems), ratings.system)[rows]
+    ordered, place = _by_role(ratings.systems, roles or {})
+    of_system = ratings.of_kind("system", "repeat") & (place >= 0)[ratings.system]
+    rows = np.flatnonzero((of_system | of_human) & kept[ratings.assessor])
+    system = np.where(of_human, len(ordered), place[ratings.system])[rows]
     # However many rows a rating has, it counts once for a system.
     distinct = columns.first_rows(columns.combine(ratings.rating[rows], system))
     rows = rows[distinct]
     present, system = np.unique(system[distinct], return_inverse=True)
-    names = [ratings.systems[code] for code in present if code < len(ratings.systems)]
+    names = [ordered[code] for code in present if code < len(ordered)]
     has_human = len(names) < len(present)
 
     keys, caption = np.unique(
@@ -95,9 +101,18 @@ def average_ratings(
         raw=columns.means(caption, ratings.score[rows]),
         z=columns.means(caption, z[rows]),
         ratings=np.bincount(caption),
+        apart=sum((roles or {}).get(name) == Role.OUT_OF_COMPETITION for name in names),
     )
     assessor = np.unique(ratings.assessor[rows], return_inverse=True)[1]
     return captions, Credits(caption, assessor, z[rows])
+
+
+def _by_role(systems: list[str], roles: Mapping[str, str]) -> tuple[list[str], Codes]:
+    """Those that are shown, competitors first, and each system's place there: -1 if withdrawn."""
+    shown = [name for name in systems if roles.get(name) != Role.WITHDRAWN]
+    shown.sort(key=lambda name: roles.get(name) == Role.OUT_OF_COMPETITION)
+    places = {name: place for place, name in enumerate(shown)}
+    return shown, np.array([places.get(name, -1) for name in systems], np.intp)
 
 
 def human_name(systems: list[str]) -> str:
@@ -108,7 +123,7 @@ def human_name(systems: list[str]) -> str:
     return name
 
 
-def check_captions(frame: pd.DataFrame) -> Captions:
+def check_captions(frame: pd.DataFrame, roles: Mapping[str, str] | None = None) -> Captions:
     """Take scores that were standardised and averaged elsewhere."""
     columns.require(frame, CAPTION_COLUMNS)
     system, names = columns.named(frame, "system")
@@ -120,13 +135,16 @@ def check_captions(frame: pd.DataFrame) -> Captions:
         first != np.arange(len(frame)),
         lambda row: f"row {frame.index[first[row]]} already scores this system and video",
     )
+    names, place = _by_role(names, roles or {})
+    shown = place[system] >= 0
     return Captions(
         names=names,
         videos=videos,
         human=False,
-        system=system,
-        video=video,
-        raw=columns.within(frame, "raw", 0, 100),
-        z=columns.within(frame, "z", -100, 100),
-        ratings=columns.within(frame, "ratings", 1, 1_000_000).astype(np.intp),
+        system=place[system][shown],
+        video=video[shown],
+        raw=columns.within(frame, "raw", 0, 100)[shown],
+        z=columns.within(frame, "z", -100, 100)[shown],
+        ratings=columns.within(frame, "ratings", 1, 1_000_000).astype(np.intp)[shown],
+        apart=sum((roles or {}).get(name) == Role.OUT_OF_COMPETITION for name in names),
     )

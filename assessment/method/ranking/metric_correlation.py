@@ -12,4 +12,5 @@ def trust_in_metrics(result: Result, scores: Mapping[str, Scores]) -> Trust:
         str(system): dict(zip(rows["video"].tolist(), rows["z"].tolist(), strict=True))
         for system, rows in captions.groupby("system", observed=True)
     }
-    return correlate(scores, caption_z, {system.name: system.z for system in result.systems})
+    systems = (*result.systems, *result.out_of_competition)
+    return correlate(scores, caption_z, {system.name: system.z for system in systems})

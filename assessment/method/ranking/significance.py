@@ -23,6 +23,7 @@ class Ranking:
     human: HumanScore | None
     pairs: tuple[Pair, ...]
     detectable_gap: float | None
+    out_of_competition: tuple[HumanScore, ...] = ()
 
 
 def rank(captions: Captions, errors: Errors, method: str) -> Ranking:
@@ -52,12 +53,14 @@ def rank(captions: Captions, errors: Errors, method: str) -> Ranking:
         SystemScore(**asdict(rows[s]), cluster=cluster)
         for s, cluster in zip(order, find_clusters(len(order), significant), strict=True)
     )
-    human = None
-    if captions.human:
-        last = captions.system_count
-        matches = [(last, s) if z[last] >= z[s] else (s, last) for s in order.tolist()]
-        human = HumanScore(**asdict(rows[last]), pairs=compare(matches, corrected=False))
-    return Ranking(systems, human, pairs, typical_detectable_gap(order, errors, method))
+    apart = []
+    for own in range(captions.system_count, len(z)):
+        matches = [(own, s) if z[own] >= z[s] else (s, own) for s in order.tolist()]
+        apart.append(HumanScore(**asdict(rows[own]), pairs=compare(matches, corrected=False)))
+    human = apart.pop() if captions.human else None
+    apart.sort(key=lambda row: -row.z)
+    gap = typical_detectable_gap(order, errors, method)
+    return Ranking(systems, human, pairs, gap, tuple(apart))
 
 
 def describe_rows(captions: Captions, errors: Errors) -> list[Row]:

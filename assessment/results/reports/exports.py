@@ -16,6 +16,7 @@ from assessment.models import Campaign
 from assessment.results.findings import Findings, campaign_findings, ratings_csv
 from assessment.results.reports import tables
 from assessment.results.reports.paragraph import methods_paragraph
+from assessment.results.reports.protocol import recruitment, wordings_used
 from captioning.errors import UserError
 from captioning.formats.spreadsheet import write_csv
 from captioning.support.cache import remembered
@@ -97,7 +98,8 @@ def _report(campaign: Campaign, findings: Findings) -> str:
 
 def _bundle(campaign: Campaign, findings: Findings) -> bytes:
     names = ("ratings.csv", "items.csv", "results.json", "table.csv", "methods.txt")
-    context = {"campaign": campaign, "result": findings.result}
+    context: dict[str, object] = {"campaign": campaign, "result": findings.result}
+    context |= {"wordings": wordings_used(campaign), "recruitment": recruitment(campaign)}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.writestr("README.txt", render_to_string("reports/bundle.txt", context))

@@ -37,14 +37,14 @@ def draw_figure(findings: Findings, name: str, kind: str = "svg") -> bytes:
 
 
 def ranking(figure: Figure, findings: Findings) -> None:
-    systems, human = findings.result.systems, findings.result.human
-    rows: list[Row] = [*([human] if human else []), *systems]
+    systems, apart = findings.result.systems, findings.result.apart
+    rows: list[Row] = [*reversed(apart), *systems]
     axes = _by_system(figure, rows)
     for place, row in enumerate(rows):
-        colour = MUTED if row is human else ACCENT
+        colour = MUTED if row in apart else ACCENT
         if row.interval:
             axes.plot(row.interval, [place, place], color=colour, linewidth=1.4)
-        axes.plot(row.z, place, "D" if row is human else "o", color=colour, markersize=5)
+        axes.plot(row.z, place, "D" if row in apart else "o", color=colour, markersize=5)
     # The Human row is in no cluster, so no line may suggest a test between it and the best.
     first = len(rows) - len(systems)
     for end in np.flatnonzero(np.diff([system.cluster for system in systems])):
@@ -54,7 +54,7 @@ def ranking(figure: Figure, findings: Findings) -> None:
 
 def distributions(figure: Figure, findings: Findings) -> None:
     result = findings.result
-    rows: list[Row] = [*([result.human] if result.human else []), *result.systems]
+    rows: list[Row] = [*reversed(result.apart), *result.systems]
     axes = _by_system(figure, rows)
     raw = dict(iter(result.captions.groupby(["human", "system"], observed=True)["raw"]))
     edges = np.linspace(0, 100, 21)
@@ -63,7 +63,7 @@ def distributions(figure: Figure, findings: Findings) -> None:
     tallest = max(share.max() for share in shares)
     for place, (row, share) in enumerate(zip(rows, shares, strict=True)):
         floor = place + 0.4
-        colour = MUTED if row is result.human else ACCENT
+        colour = MUTED if row in result.apart else ACCENT
         axes.stairs(floor - 0.8 * share / tallest, edges, baseline=floor, fill=True, color=colour)
         axes.axhline(floor, color=LINE, linewidth=0.6, zorder=0)
     axes.set(xlim=(0, 100), xlabel="Share of captions at each raw score")

@@ -13,8 +13,10 @@ from assessment.collection.earnings import earning
 from assessment.method.design import CONTROL_KINDS, Method
 from assessment.method.quality import reliability
 from assessment.method.result import Result
+from assessment.method.signature import Role
 from assessment.models import Campaign
 from assessment.results.findings import Findings
+from assessment.results.reports.protocol import recruitment, wordings_used
 from captioning.errors import count
 from captioning.support.significance import LEVEL
 from captioning.version import VERSION
@@ -24,7 +26,7 @@ def methods_paragraph(campaign: Campaign, findings: Findings) -> str:
     result = findings.result
     sentences = [*_task(campaign, findings), *_hits(campaign)]
     if result.assessors:
-        sentences += [*_filter(campaign, result), *_effort(campaign)]
+        sentences += [_recruited(campaign), *_filter(campaign, result), *_effort(campaign)]
     sentences += _statistics(result) if result.systems else [result.headline]
     sentences.append(f"We used dacap {VERSION} (signature {result.signature}).")
     return " ".join(sentences)
@@ -41,20 +43,45 @@ def _task(campaign: Campaign, findings: Findings) -> Iterator[str]:
     videos = count(rated or campaign.videos, "video")
     if (rated or campaign.videos) < pool:
         videos += f" drawn at random from {pool:,}"
-    systems = count(len(result.systems or campaign.systems), "system")
+    systems = count(len(campaign.systems), "system")
     did = "evaluated" if rated else "set out to evaluate"
     yield f"We {did} {systems} by Direct Assessment on {videos} in {source}."
+    shown = campaign.shown_systems
+    for role, fate in (
+        (Role.OUT_OF_COMPETITION, "Shown out of competition"),
+        (Role.WITHDRAWN, "Rated, but withdrawn from the result"),
+    ):
+        if names := [shown[system] for system, own in campaign.roles.items() if own == role]:
+            yield f"{fate}: {', '.join(names)}."
     rules = Counter(finished_assignments(campaign).values_list("min_watch", flat=True))
     duty = _duty_to_watch(rules or Counter([campaign.min_watch]))
     yield (
         f"Assessors saw each video {'with' if campaign.sound else 'without'} sound{duty} and "
         "rated one caption on a continuous scale from 0 to 100, not knowing its source."
     )
+    yield from _asked(campaign)
     if hasty := len(findings.cut_short):
         yield (
             f"In {count(hasty, 'rating')}, less of the video had been played than that; "
             "this alone excluded none."
         )
+
+
+def _asked(campaign: Campaign) -> Iterator[str]:
+    used = wordings_used(campaign)
+    for wording, hits in used:
+        subject = f"In {count(hits, 'HIT')}, they" if len(used) > 1 else "They"
+        yield (
+            f"{subject} rated the statement “{wording['statement']}”, from “{wording['low']}” (0) "
+            f"to “{wording['high']}” (100), after these instructions: "
+            f"“{' '.join(wording['instructions'].split())}”"
+        )
+
+
+def _recruited(campaign: Campaign) -> str:
+    ways = recruitment(campaign)
+    listed = ", ".join(f"{way} ({people:,})" if len(ways) > 1 else way for way, people in ways)
+    return f"Assessors were recruited {listed}."
 
 
 def _duty_to_watch(rules: Counter[float | None]) -> str:
@@ -75,7 +102,11 @@ def _hits(campaign: Campaign) -> Iterator[str]:
     sizes = hits.aggregate(least=Min("size"), most=Max("size"))
     size = " to ".join(map(str, dict.fromkeys(sizes.values())))
     each = campaign.controls
-    originals = f"captions by {campaign.anchor}" if campaign.anchor else "human captions"
+    originals = (
+        f"captions by {campaign.shown_systems[campaign.anchor]}"
+        if campaign.anchor
+        else "human captions"
+    )
     third = f"{each} captions of other videos"
     if campaign.method == Method.CLASSIC:
         # A small extension can leave a HIT with fewer system items than it should repeat.
@@ -124,7 +155,8 @@ def _effort(campaign: Campaign) -> Iterator[str]:
         pay = list(earned.values_list(F("reward") + F("bonus"), flat=True))
         assumed = earned.filter(reward_assumed=True).count()
         verb = "is taken to have earned" if assumed else "paid"
-        yield f"A HIT took a median of {minutes:.1f} minutes{_pay(pay, minutes, verb)}."
+        paid = _pay(pay, minutes, verb, campaign.currency)
+        yield f"A HIT took a median of {minutes:.1f} minutes{paid}."
         if assumed:
             yield f"The pay for {count(assumed, 'HIT')} was not recorded at the time."
     if not progress.complete:
@@ -136,14 +168,16 @@ def _effort(campaign: Campaign) -> Iterator[str]:
         )
 
 
-def _pay(amounts: Sequence[Decimal | None], minutes: float, verb: str) -> str:
+def _pay(amounts: Sequence[Decimal | None], minutes: float, verb: str, currency: str) -> str:
     known = [amount for amount in amounts if amount is not None]
     if not any(known):
         return ""
-    hourly = f"{float(median(known)) * 60 / minutes:.2f} an hour"
-    said = f" and {verb} {known[0]:.2f}, or {hourly}"
+    unit = f" {currency}".rstrip()
+    hourly = f"{float(median(known)) * 60 / minutes:.2f}{unit} an hour"
+    said = f" and {verb} {known[0]:.2f}{unit}, or {hourly}"
     if min(known) < max(known):
-        said = f" and {verb} {min(known):.2f} to {max(known):.2f}, or {hourly} at the median"
+        span = f"{min(known):.2f} to {max(known):.2f}{unit}"
+        said = f" and {verb} {span}, or {hourly} at the median"
     if unknown := len(amounts) - len(known):
         said += f"; the pay for {count(unknown, 'HIT')} is not on record"
     return said
@@ -166,6 +200,12 @@ def _statistics(result: Result) -> Iterator[str]:
         yield (
             "The split-half reliability of the systems' scores across assessors was "
             f"{result.split_half.systems:.2f}."
+        )
+    if agreed := result.agreement:
+        yield (
+            f"On the {count(agreed.captions, 'caption')} that several assessors rated, "
+            f"Krippendorff's α (interval) was {agreed.alpha:.2f} for raw scores and "
+            f"{agreed.alpha_z:.2f} for z."
         )
     if result.detectable_gap is not None:
         yield f"The study had 80% power to detect a gap of {result.detectable_gap:.2f} in z."

@@ -1,13 +1,15 @@
 """The results table, as Smeaton et al. (2019) print it, for a page, a spreadsheet or a paper."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from assessment.method.result import Row, SystemScore
 from assessment.results.findings import Findings
+from captioning.errors import count, name_some
 from captioning.formats.spreadsheet import write_csv
 from captioning.metrics.analysis.tables import shown
-from captioning.metrics.scores import in_order
+from captioning.metrics.scores import BUILT_IN, in_order
 
 BLANK = "–"
 PEOPLE_COLUMNS = ("Raw DA", "z DA", "95% interval", "Cluster")
@@ -32,7 +34,7 @@ LATEX_ESCAPES = str.maketrans(
 
 @dataclass(frozen=True)
 class Line:
-    """A row as people read it. The Human row has no cluster and no metrics."""
+    """A row as people read it. One out of competition has no cluster, nor has the Human row."""
 
     name: str
     cluster: int | None
@@ -40,6 +42,7 @@ class Line:
     raw: str
     z: str
     interval: str
+    human: bool = False
 
     @property
     def cells(self) -> tuple[str, ...]:
@@ -49,8 +52,11 @@ class Line:
 @dataclass(frozen=True)
 class ResultsTable:
     metrics: tuple[str, ...]
-    lines: tuple[Line, ...]  # best first, then the Human row
+    lines: tuple[Line, ...]  # best first, then those in no cluster
     caption: str
+    # The videos that each group of columns covers.
+    scored_videos: int = 0
+    rated_videos: int = 0
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -66,11 +72,14 @@ def results_table(findings: Findings) -> ResultsTable:
     """A metric that no system has a score for gets no column."""
     values = findings.metrics
     scored = {name for row in values.values() for name, value in row.items() if value is not None}
+    if findings.columns is not None:
+        scored &= set(findings.columns)
     metrics = tuple(in_order(scored - {"vocabulary", "distinct"}))
 
     def line(row: Row) -> Line:
         cluster = row.cluster if isinstance(row, SystemScore) else None
-        own = values.get(row.name, {}) if cluster else {}
+        human = row is findings.result.human
+        own = {} if human else values.get(row.name, {})
         return Line(
             row.name,
             cluster,
@@ -78,24 +87,60 @@ def results_table(findings: Findings) -> ResultsTable:
             f"{row.raw:.1f}",
             signed(row.z),
             "[{}, {}]".format(*map(signed, row.interval)) if row.interval else BLANK,
+            human,
         )
 
-    return ResultsTable(metrics, tuple(map(line, _rows(findings))), _caption(findings))
+    lines, videos = tuple(map(line, _rows(findings))), _videos(findings)
+    return ResultsTable(metrics, lines, _caption(findings, metrics, *videos), *videos)
 
 
 def _rows(findings: Findings) -> list[Row]:
+    return [*findings.result.systems, *findings.result.apart]
+
+
+def _videos(findings: Findings) -> tuple[int, int]:
+    """How many the metrics cover, and how many people rated."""
+    rated = findings.result.captions
+    scored = max((len(own.videos) for own in findings.scores.values()), default=0)
+    return scored, rated["video"][~rated["human"]].nunique()
+
+
+def _caption(findings: Findings, metrics: Sequence[str], scored: int, rated: int) -> str:
     result = findings.result
-    return [*result.systems, *([result.human] if result.human else [])]
+    first = f"Direct Assessment (DA) of {count(rated, 'video')} by the {result.method} method"
+    if metrics:
+        over = (
+            "the same videos"
+            if scored == rated and not _differ(findings)
+            else count(scored, "video")
+        )
+        first += f", beside automatic metrics over {over} (the built-in ones × 100)"
+    scope = ", for this panel of assessors only" if result.panel_only else ""
+    sentences = [
+        *["Simulated ratings."] * findings.simulated,
+        f"{first}.",
+        f"Each system is significantly better than all in later clusters{scope}.",
+        "z cannot be compared between studies.",
+    ]
+    if apart := [row.name for row in result.out_of_competition]:
+        sentences.append(f"Out of competition: {name_some(apart, 20)}.")
+    if result.human and result.human.captions != rated:
+        sentences.append(f"{result.human.name} covers {count(result.human.captions, 'video')}.")
+    return " ".join(sentences + _warnings(findings, metrics))
 
 
-def _caption(findings: Findings) -> str:
-    scope = ", for this panel of assessors only" if findings.result.panel_only else ""
-    return (
-        f"{'Simulated ratings. ' if findings.simulated else ''}"
-        f"Direct Assessment (DA) by the {findings.result.method} method, beside automatic metrics "
-        "(the built-in ones × 100). Each system is significantly better than all in later "
-        f"clusters{scope}. z cannot be compared between studies."
-    )
+def _differ(findings: Findings) -> bool:
+    """Whether people rated a video that the metrics do not cover, as one with no references."""
+    rated = findings.result.captions
+    scored = next(iter(findings.scores.values())).videos
+    return not rated["video"][~rated["human"]].isin(scored).all()
+
+
+def _warnings(findings: Findings, metrics: Sequence[str]) -> list[str]:
+    """All but those that name only metrics which are not shown."""
+    known = {*BUILT_IN, *(name for row in findings.metrics.values() for name in row)} - {"length"}
+    named = {note: {name for name in known if name in note} for note in findings.warnings}
+    return [note for note, names in named.items() if not names or names & set(metrics)]
 
 
 def to_csv(findings: Findings) -> str:
@@ -103,14 +148,15 @@ def to_csv(findings: Findings) -> str:
     values = findings.metrics
     metrics = in_order(name for row in values.values() for name in row)
     header = ["system", "raw", "z", "z_low", "z_high", "cluster", "captions", "ratings", *metrics]
+    common = findings.result.signature, _videos(findings)[0], " ".join(_warnings(findings, metrics))
     rows = []
     for row in _rows(findings):
         cluster = row.cluster if isinstance(row, SystemScore) else None
-        own = values[row.name] if cluster else {}
+        own = {} if row is findings.result.human else values[row.name]
         people = (row.raw, row.z, *(row.interval or (None, None)), cluster)
         counts = (row.captions, row.ratings)
-        rows.append([row.name, *people, *counts, *map(own.get, metrics), findings.result.signature])
-    return write_csv([*header, "signature"], rows)
+        rows.append([row.name, *people, *counts, *map(own.get, metrics), *common])
+    return write_csv([*header, "signature", "scored_videos", "warnings"], rows)
 
 
 def pairs_csv(findings: Findings) -> str:

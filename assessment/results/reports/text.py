@@ -43,8 +43,7 @@ def ranking(result: Result, metrics: Metrics) -> str:
         ]
 
     rows = [cells(row, place, row.cluster) for place, row in enumerate(result.systems, 1)]
-    if result.human:
-        rows.insert(0, cells(result.human, "", "-"))
+    rows[:0] = [cells(row, "", "-") for row in reversed(result.apart)]
     header = ["", "System", "Cluster", "Raw", "z", "95% interval", "Captions", "Ratings", *names]
     return table([header, *rows]) if rows else ""
 
@@ -55,8 +54,8 @@ def tests(result: Result) -> Iterable[str]:
     if result.pairs:
         role = "which decides" if result.method == "classic" else "for comparison"
         yield f"Wilcoxon p, {role}: one-sided, uncorrected\n" + matrix(result, "wilcoxon_p")
-    if result.human and result.systems:
-        yield wrap(human_tests(result.human.name, result.human.pairs))
+    for row in result.apart if result.systems else ():
+        yield wrap(human_tests(row.name, row.pairs))
 
 
 def matrix(result: Result, field: str) -> str:
@@ -84,6 +83,11 @@ def strength(result: Result) -> str:
     lines = []
     if result.detectable_gap is not None:
         lines.append(f"Smallest detectable gap: {result.detectable_gap:.3f} in z, at 80% power.")
+    if agreed := result.agreement:
+        lines.append(
+            f"Krippendorff's α: {agreed.alpha:.2f} on raw scores and {agreed.alpha_z:.2f} on z, "
+            f"over {count(agreed.captions, 'caption')} and {count(agreed.assessors, 'assessor')}."
+        )
     if halves := result.split_half:
         figures = {"systems": halves.systems, "captions": halves.captions}
         if known := [f"{r:.2f} for {name}" for name, r in figures.items() if r is not None]:
@@ -117,6 +121,7 @@ def verdicts(assessors: Sequence[Verdict], everyone: bool) -> str:
 def render_plan(plan: Plan) -> str:
     figures = {
         "Videos": f"{plan.videos:,}",
+        "Ratings a caption": f"{plan.ratings:,}",
         "HITs": f"{plan.hits:,}",
         "Items a HIT": f"{plan.hit_items:,}",
         "Minutes a HIT": f"{plan.hit_minutes:.1f}",
@@ -127,5 +132,9 @@ def render_plan(plan: Plan) -> str:
         "Cost": f"{plan.cost:,.2f}",
         "Detectable gap in z": f"{plan.detectable_gap:.3f}",
     }
+    return render_figures(figures, plan.notes)
+
+
+def render_figures(figures: Mapping[str, str], notes: Sequence[str]) -> str:
     rows = [["", name, figure] for name, figure in figures.items()]
-    return f"{textwrap.dedent(table(rows))}\n\n{bullets(plan.notes)}"
+    return f"{textwrap.dedent(table(rows))}\n\n{bullets(notes)}".rstrip()

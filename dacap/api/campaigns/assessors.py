@@ -16,6 +16,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from assessment.campaigns.administration import erase_assessor, overrule_verdict
 from assessment.campaigns.progress import scores_by_kind
+from assessment.collection.admission import invited_name
 from assessment.method.result import Verdict
 from assessment.models import Assessor, Campaign
 from assessment.results.findings import campaign_result
@@ -30,11 +31,15 @@ class VerdictSerializer(DataclassSerializer[Verdict]):
 
 
 class AssessorSerializer(ModelSerializer[Assessor]):
+    name = fields.SerializerMethodField(help_text="As invited. No export holds it.")
     verdict = fields.SerializerMethodField(help_text="Null until they finish a HIT.")
 
     class Meta:
         model = Assessor
         exclude = ("campaign", "token", "standing")
+
+    def get_name(self, assessor: Assessor) -> str:
+        return invited_name(assessor)
 
     @extend_schema_field(VerdictSerializer(allow_null=True))
     def get_verdict(self, assessor: Assessor) -> Any:
@@ -60,7 +65,7 @@ class AssessorViews(mixins.DestroyModelMixin, Reading):
         return {verdict.id: verdict for verdict in campaign_result(self.campaign).assessors}
 
     def get_queryset(self) -> QuerySet[Assessor]:
-        return self.campaign.assessors.all()
+        return self.campaign.assessors.select_related("panel_id")
 
     def perform_destroy(self, instance: Any) -> None:
         erase_assessor(instance)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rest_framework import fields, relations
+from rest_framework.exceptions import ValidationError
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
@@ -12,6 +13,7 @@ from assessment.campaigns.progress import CampaignProgress
 from assessment.crowds.links import open_link
 from assessment.method.design import Method
 from assessment.method.planning.sample_size import Plan
+from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.models import Dataset
 from dacap.api.base import OptionsSerializer, flag, text, texts, whole
@@ -57,11 +59,17 @@ class ExtensionSerializer(Serializer[Any]):
 
 
 class StudySerializer(Serializer[Any]):
-    systems = whole(required=True)
-    video_seconds = amount(required=True)
-    caption_words = amount(required=True)
+    dataset = relations.PrimaryKeyRelatedField(
+        queryset=Dataset.objects.all(),
+        pk_field=whole(),
+        required=False,
+        help_text="It gives the systems, the lengths and the videos. Without it, give those.",
+    )
+    systems = whole()
+    video_seconds = amount()
+    caption_words = amount()
     hourly_pay = amount(required=True)
-    gap = amount(help_text="In z. Give one of gap, budget and videos.")
+    gap = amount(help_text="In z. Or give the budget, the videos, or both.")
     budget = amount()
     videos = whole()
     method = method_field()
@@ -71,10 +79,28 @@ class StudySerializer(Serializer[Any]):
     panel_only = flag()
     fee = amount()
     dropped = amount(1)
+    overlap = amount(1)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        needed = () if "dataset" in given else ("systems", "video_seconds", "caption_words")
+        if absent := [name for name in needed if name not in given]:
+            raise ValidationError(dict.fromkeys(absent, "This field is required."))
+        return given
+
+
+class SystemShownSerializer(Serializer[Any]):
+    system = text(required=True, help_text="Its name in the dataset.")
+    label = text(allow_blank=True, help_text="Its name in results. Empty: its own again.")
+    role = fields.ChoiceField([role.value for role in Role], required=False)
+
+
+class ColumnsSerializer(Serializer[Any]):
+    metrics = texts(allow_null=True, help_text="Those that the table shows. Null: all.")
 
 
 class EstimateSerializer(DataclassSerializer[Estimate]):
     notes = texts()
+    power_notes = texts()
 
     class Meta:
         dataclass = Estimate

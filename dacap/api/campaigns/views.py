@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from assessment.campaigns import administration
 from assessment.campaigns.bills import Unconfirmed, agreed_to
 from assessment.campaigns.creating import create_campaign, extend_campaign
-from assessment.campaigns.estimate import estimate_campaign
+from assessment.campaigns.estimate import estimate_campaign, plan_for_dataset
+from assessment.campaigns.presentation import choose_columns, present_system
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.method.planning.sample_size import plan
 from assessment.models import Campaign
@@ -29,8 +30,9 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     @extend_schema(request=shapes.StudySerializer, responses=shapes.PlanSerializer)
     @action(["post"], detail=False)
     def plan(self, request: Request) -> Response:
-        """Size and price a study before there is any data."""
-        planned = plan(**checked(shapes.StudySerializer, request.data))
+        """Size and price a study, from a dataset or before there is one."""
+        given = checked(shapes.StudySerializer, request.data)
+        planned = plan_for_dataset(**given) if "dataset" in given else plan(**given)
         return Response(shapes.PlanSerializer(planned).data)
 
     @extend_schema(request=shapes.SizeSerializer, responses=shapes.EstimateSerializer)
@@ -101,6 +103,19 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     @action(["post"], detail=True)
     def close(self, request: Request, pk: int) -> Response:
         return self._after(administration.close_campaign)
+
+    @extend_schema(request=shapes.SystemShownSerializer)
+    @action(["post"], detail=True)
+    def systems(self, request: Request, pk: int) -> Response:
+        """Rename a system in the results, put it out of competition, or withdraw it."""
+        given = checked(shapes.SystemShownSerializer, request.data)
+        return self._after(lambda campaign: present_system(campaign, **given))
+
+    @extend_schema(request=shapes.ColumnsSerializer)
+    @action(["post"], detail=True)
+    def columns(self, request: Request, pk: int) -> Response:
+        given = checked(shapes.ColumnsSerializer, request.data)
+        return self._after(lambda campaign: choose_columns(campaign, **given))
 
     @extend_schema(responses=shapes.ProgressSerializer)
     @action(detail=True)

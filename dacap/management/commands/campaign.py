@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,15 @@ from django.core.management.base import CommandParser
 from assessment.campaigns import administration
 from assessment.campaigns.bills import Bill
 from assessment.campaigns.costs import campaign_costs
-from assessment.campaigns.creating import create_campaign, extend_campaign, find_campaign
+from assessment.campaigns.creating import (
+    create_campaign,
+    draft_campaign,
+    extend_campaign,
+    find_campaign,
+)
+from assessment.campaigns.estimate import Estimate, estimate_campaign
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from assessment.campaigns.presentation import choose_columns, present_system
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.collection.dataframes import items_csv
 from assessment.crowds.halting import resume_reminder
@@ -16,6 +24,7 @@ from assessment.crowds.links import invite, open_link
 from assessment.crowds.pay.payroll import payroll_csv
 from assessment.models import Campaign
 from assessment.results.findings import SIMULATED_NOTE, ratings_csv
+from assessment.results.reports.text import render_figures
 from captioning.datasets.queries import find_dataset
 from captioning.errors import count, name_some
 from captioning.formats.spreadsheet import write_csv
@@ -53,7 +62,13 @@ class Command(DacapCommand):
 
     def create(self, options: dict[str, Any]) -> None:
         dataset, chosen = find_dataset(options["dataset"]), given(options, OPTIONS.values())
+        if options["preview"]:
+            # An estimate looks at the first captions alone.
+            notes = draft_campaign(dataset, **chosen).campaign.notes
+            self.stdout.write(render_estimate(estimate_campaign(dataset, **chosen), notes))
+            return
         campaign = create_campaign(options["name"], dataset, **chosen)
+        self.note(render_estimate(estimate_campaign(dataset, **chosen), ()))
         self.note(*campaign.notes)
         self.run_status(campaign, options)
 
@@ -106,6 +121,16 @@ class Command(DacapCommand):
         administration.rename_campaign(campaign, options["new"])
         self.stdout.write(f"Renamed {options['name']} to {campaign}.")
 
+    def run_system(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        present_system(campaign, options["system"], options["label"], options["role"])
+        for system, label in campaign.shown_systems.items():
+            self.stdout.write(f"{system}: {campaign.roles.get(system, 'competing')}, as {label}")
+
+    def run_columns(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        choose_columns(campaign, None if options["metrics"] == ["all"] else options["metrics"])
+        shown = "all" if campaign.columns is None else ", ".join(campaign.columns) or "none"
+        self.stdout.write(f"Metrics in the table: {shown}.")
+
     def run_pay(self, campaign: Campaign, options: dict[str, Any]) -> None:
         self.stdout.write(payroll_csv(campaign, options["search"]))
 
@@ -149,6 +174,23 @@ class Command(DacapCommand):
 
 def describe(campaign: Campaign) -> str:
     return ", ".join([campaign.method, campaign.state, *["simulated"] * campaign.simulated])
+
+
+def render_estimate(estimate: Estimate, notes: Sequence[str]) -> str:
+    figures = {
+        "Videos": f"{estimate.videos:,}",
+        "HITs to be done": f"{estimate.assignments:,}",
+        "Minutes a HIT": f"{estimate.minutes_per_hit:.1f}",
+        "Hours in all": f"{estimate.hours:,.1f}",
+        "People": f"{estimate.assessors:,}",
+        "Cost": "not known without --reward",
+    }
+    if estimate.cost is not None:
+        figures |= {"Cost": f"{estimate.cost:,.2f}", "Cost at most": f"{estimate.most_cost:,.2f}"}
+        figures["Hourly pay"] = f"{estimate.hourly_pay:,.2f}"
+    if estimate.detectable_gap:
+        figures["Detectable gap in z"] = f"{estimate.detectable_gap:.2f}"
+    return render_figures(figures, [*notes, *estimate.power_notes])
 
 
 def read_texts(path: Path) -> dict[str, str]:

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from assessment.campaigns.creating import find_campaign
 from assessment.campaigns.progress import campaign_progress
+from assessment.collection.admission import INVITATION
 from assessment.results.findings import campaign_findings, campaign_scores
 from assessment.results.reports.text import render_result
 from captioning.metrics.analysis.bootstrap import bootstrap
@@ -44,10 +45,17 @@ class Command(DacapCommand):
                 name: shown(name, value, scores[system].unavailable.get(name, "-"))
                 for name, value in row.items()
                 if name not in DESCRIPTIVE
+                and (findings.columns is None or name in findings.columns)
             }
             for system, row in findings.metrics.items()
         }
-        result = replace(findings.result, notes=findings.notes)
+        invited = campaign.assessors.filter(source=INVITATION).exclude(panel_id=None)
+        names = dict(invited.values_list("pseudonym", "panel_id__value"))
+        verdicts = [
+            replace(one, id=f"{one.id} ({names[one.id]})") if one.id in names else one
+            for one in findings.result.assessors
+        ]
+        result = replace(findings.result, notes=findings.notes, assessors=tuple(verdicts))
         self.stdout.write(render_result(result, cells, options["assessors"]))
         self.stdout.write(f"Metrics: {findings.metrics_signature}")
         if uncertainty:

@@ -32,13 +32,18 @@ class Command(DacapCommand):
             metavar=("ASSESSOR", "keep|drop", "REASON"),
             help="decide on an assessor yourself; the signature shows the reason",
         )
+        for flag, text in (
+            ("--out-of-competition", "show a system, such as a human run, outside the ranking"),
+            ("--withdraw", "leave a system out of the result; the signature records it"),
+        ):
+            parser.add_argument(flag, action="append", default=[], metavar="SYSTEM", help=text)
         parser.add_argument("--languages", metavar="eng-deu", help="one pair of an Appraise export")
         parser.add_argument("--assessors", action="store_true", help="list every verdict")
         parser.add_argument("--json", action="store_true", help="print everything, as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from assessment.formats.ratings import score_file
-        from assessment.method.signature import Overrule
+        from assessment.method.signature import Overrule, Role
         from assessment.results.reports.text import render_result
 
         overrules = {name: Overrule.from_words(*words) for name, *words in options["overrule"]}
@@ -49,6 +54,8 @@ class Command(DacapCommand):
             overrules,
             options["languages"],
             options["panel_only"],
+            dict.fromkeys(options["out_of_competition"], Role.OUT_OF_COMPETITION)
+            | dict.fromkeys(options["withdraw"], Role.WITHDRAWN),
         )
         if options["json"]:
             self.print_json(result.to_dict())

@@ -83,7 +83,7 @@ def assessor_list(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     verdicts = _verdicts(campaign)
     finished = finished_assignments(campaign).filter(assessor=OuterRef("pk"))
-    rows = campaign.assessors.annotate(hit_count=how_many(finished))
+    rows = campaign.assessors.select_related("panel_id").annotate(hit_count=how_many(finished))
     text, standing = asked(request, "q"), asked(request, "standing")
     if text:
         named = Q(pseudonym__icontains=text) | Q(panel_id__value__icontains=text)

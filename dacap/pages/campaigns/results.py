@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from django import forms
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -12,6 +13,7 @@ from django.utils.text import slugify
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from assessment.campaigns.presentation import choose_columns, possible_columns
 from assessment.campaigns.progress import campaign_progress
 from assessment.method.design import METHODS
 from assessment.models import Campaign
@@ -26,6 +28,7 @@ from captioning.metrics.scores import BUILT_IN
 from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.forms import ActionForm, page, page_of, slow_metrics_field
 from dacap.pages.jobs import recent_jobs
+from dacap.templatetags.pages import metric_title
 
 HUMAN = "human"
 # Figures have their links beside them.
@@ -48,6 +51,26 @@ class MoreMetrics(ActionForm[Campaign]):
         return self.done("The metrics will appear once computed.", self.request.get_full_path())
 
 
+class Columns(ActionForm[Campaign]):
+    do, button = "columns", "Show these"
+    metrics = forms.MultipleChoiceField(
+        label="Metrics in the table, here and in LaTeX and Markdown",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def prepare(self) -> None:
+        self.possible = possible_columns(self.subject)
+        self.offer("metrics", [(name, metric_title(name) or name) for name in self.possible])
+        chosen = self.subject.columns
+        self.initial = {"metrics": self.possible if chosen is None else chosen}
+
+    def perform(self) -> HttpResponse:
+        chosen = self.cleaned_data["metrics"]
+        choose_columns(self.subject, None if len(chosen) == len(self.possible) else chosen)
+        return self.done("The table's columns are saved.", self.request.get_full_path())
+
+
 def _method(request: HttpRequest, campaign: Campaign) -> str:
     method = request.GET.get("method", "")
     return method if method in METHODS else campaign.method
@@ -55,7 +78,8 @@ def _method(request: HttpRequest, campaign: Campaign) -> str:
 
 def _systems(campaign: Campaign, findings: Findings) -> dict[str, str]:
     """Names by their key in an address: a system's place in the campaign, which never changes."""
-    names = {str(place): name for place, name in enumerate(campaign.systems)}
+    names = {str(place): name for place, name in enumerate(campaign.shown_systems.values())}
+    names = {place: name for place, name in names.items() if name in findings.scores}
     return names | ({HUMAN: findings.result.human.name} if findings.result.human else {})
 
 
@@ -72,7 +96,7 @@ def _linked_rows(
     }
     rows = []
     for line in table.lines:
-        system = campaign.systems.index(line.name) if line.cluster else HUMAN
+        system = HUMAN if line.human else [*campaign.shown_systems.values()].index(line.name)
         link = f"{path}?{urlencode({'method': findings.result.method, 'system': system})}"
         cells = [
             Cell(text, "")
@@ -105,12 +129,17 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         "kept": sum(verdict.kept for verdict in findings.result.assessors),
         "table": table,
         "rows": _linked_rows(campaign, findings, table),
-        "lacking": [metric for metric in ("METEOR", "STS") if metric not in table.metrics],
+        "lacking": [
+            metric
+            for metric in ("METEOR", "STS")
+            if all(row.get(metric) is None for row in findings.metrics.values())
+        ],
         "paragraph": methods_paragraph(campaign, findings),
         "files": FILES,
         **recent_jobs(scoring_jobs(campaign)),
     }
-    return page(request, "results/results.html", context, MoreMetrics(request, campaign))
+    offered = MoreMetrics(request, campaign), Columns(request, campaign)
+    return page(request, "results/results.html", context, *offered)
 
 
 @require_safe

@@ -8,12 +8,15 @@ from assessment.campaigns.bills import Confirm, agreed_to
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import extend_campaign
 from assessment.campaigns.options import CHANGEABLE
+from assessment.campaigns.presentation import present_systems
 from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, texts_of
+from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.errors import count
 from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.forms import ActionForm, SpendingForm, name_field, page
 
+ROLES = [(role.value, role.replace("-", " ").capitalize()) for role in Role]
 MAIN_TEXTS = {
     "statement": "Statement to agree with",
     "low": "Low end of the slider",
@@ -39,6 +42,29 @@ class Offering(ActionForm[Campaign]):
     def perform(self) -> HttpResponse:
         change_settings(self.subject, **self.edits())
         return self.done(f"The settings are saved. {campaign_costs(self.subject).sentence}")
+
+
+class Systems(ActionForm[Campaign]):
+    do, button = "systems", "Save systems"
+
+    def prepare(self) -> None:
+        for place, (system, label) in enumerate(self.subject.shown_systems.items()):
+            self.fields[f"label{place}"] = name_field(f"Name for {system}", required=False)
+            self.fields[f"role{place}"] = forms.ChoiceField(
+                label=f"Part of {system}", choices=ROLES
+            )
+            self.initial[f"label{place}"] = label
+            self.initial[f"role{place}"] = self.subject.roles.get(system, Role.COMPETING.value)
+        self.remember_shown()
+
+    def perform(self) -> HttpResponse:
+        edits, systems = self.edits(), list(enumerate(self.subject.systems))
+        labels, roles = (
+            {name: edits[f"{key}{place}"] for place, name in systems if f"{key}{place}" in edits}
+            for key in ("label", "role")
+        )
+        present_systems(self.subject, labels, roles)
+        return self.done("The results and exports now show the systems so.")
 
 
 class Rename(ActionForm[Campaign]):
@@ -98,6 +124,6 @@ class Extend(SpendingForm[Campaign]):
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     left = campaign.clips.filter(rank__gte=campaign.videos).count()
-    offered = (form(request, campaign) for form in (Offering, Texts, Extend, Rename))
+    offered = (form(request, campaign) for form in (Offering, Systems, Texts, Extend, Rename))
     context = {"campaign": campaign, "videos_left": left, "costs": campaign_costs(campaign)}
     return page(request, "campaigns/settings.html", context, *offered)

@@ -42,11 +42,24 @@ def test_more_videos_never_detect_less(options):
 
 def test_a_few_experts_share_the_work_and_are_told_their_limit():
     study = four_systems(videos=700, assessors=4)
-    assert (study.assessors, study.hits_each) == (4, 10)
+    # Each has a quarter of 36 HITs, and all do the other 4.
+    assert (study.assessors, study.hits_each) == (4, 13)
     assert study.detectable_gap == four_systems(videos=700, hits_each=10).detectable_gap
     with pytest.raises(UserError, match=r"4 assessors can show none below 0\.\d\d.*--panel-only"):
         four_systems(gap=0.2, assessors=4)
     assert four_systems(gap=0.2, assessors=4, panel_only=True).detectable_gap <= 0.2
+
+
+def test_with_a_set_number_of_videos_money_and_precision_go_to_ratings():
+    bought = four_systems(videos=70, budget=100)
+    assert bought.videos == 70 and bought.ratings > 1
+    assert bought.cost <= 100 < four_systems(videos=70, ratings=bought.ratings + 1).cost
+    assert four_systems(videos=700, budget=100).videos < 700
+    enough = four_systems(gap=0.35, most_videos=70)
+    fewer = four_systems(videos=70, ratings=enough.ratings - 1)
+    assert enough.videos == 70 and enough.detectable_gap <= 0.35 < fewer.detectable_gap
+    with pytest.raises(UserError, match="70 videos cannot show a gap of 0\\.05"):
+        four_systems(gap=0.05, most_videos=70)
 
 
 def test_a_budget_that_buys_two_hits_is_not_refused_for_the_price_of_one():

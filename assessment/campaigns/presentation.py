@@ -1,0 +1,63 @@
+"""How a campaign's results name its systems, and which metrics its table shows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from assessment.method.signature import Role
+from assessment.models import Campaign
+from assessment.models.locking import locked, outdate_results
+from captioning.datasets.queries import checked_name
+from captioning.errors import UserError, name_some
+from captioning.metrics.scores import BUILT_IN
+
+
+def present_system(
+    campaign: Campaign, system: str, label: str | None = None, role: str | None = None
+) -> None:
+    """Change either. An empty label gives the system its own name again. No rating changes."""
+    present_systems(
+        campaign, {} if label is None else {system: label}, {} if role is None else {system: role}
+    )
+
+
+def present_systems(
+    campaign: Campaign, labels: Mapping[str, str], roles: Mapping[str, str]
+) -> None:
+    """Several at once, so that two can swap names."""
+    if unknown := [name for name in (*labels, *roles) if name not in campaign.systems]:
+        raise UserError(
+            f"{campaign} does not rate {unknown[0]!r}. It rates {name_some(campaign.systems, 20)}."
+        )
+    if strange := [role for role in roles.values() if role not in list(Role)]:
+        raise UserError(f"A system's role is {' or '.join(Role)}, not {strange[0]!r}.")
+    given = {
+        system: checked_name(label, "system") if label.strip() else system
+        for system, label in labels.items()
+    }
+    with locked(campaign):
+        shown, roles = campaign.shown_systems | given, {**campaign.roles, **roles}
+        if twice := [name for name, times in Counter(shown.values()).items() if times > 1]:
+            raise UserError(f"Two systems would be named {twice[0]!r}.")
+        roles = {system: str(role) for system, role in roles.items() if role != Role.COMPETING}
+        if len(roles) == len(shown):
+            raise UserError("At least one system must stay in the competition.")
+        campaign.labels = {system: label for system, label in shown.items() if label != system}
+        campaign.roles = roles
+        campaign.save(update_fields=["labels", "roles"])
+        outdate_results(campaign)
+
+
+def possible_columns(campaign: Campaign) -> list[str]:
+    imported = campaign.dataset.imported_scores.values_list("metric", flat=True)
+    return [*BUILT_IN, *sorted(set(imported)), "length"]
+
+
+def choose_columns(campaign: Campaign, metrics: Sequence[str] | None) -> None:
+    """The metrics that the results table shows, or with `None` all that have scores."""
+    known = {name.casefold(): name for name in possible_columns(campaign)}
+    if unknown := [name for name in metrics or () if name.casefold() not in known]:
+        raise UserError(
+            f"There is no column {unknown[0]!r}. There are: {name_some(known.values(), 30)}."
+        )
+    campaign.columns = None if metrics is None else [known[name.casefold()] for name in metrics]
+    campaign.save(update_fields=["columns"])
