@@ -1,5 +1,6 @@
 """References, systems' captions and video addresses, from any format that dacap reads."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,20 +8,28 @@ from pathlib import Path
 
 from captioning import limits
 from captioning.errors import UserError, count, name_some
-from captioning.formats.entries import CAPTIONS, REFERENCES, URLS, Contents, Entry, Wanted
 from captioning.formats.ids import plain_name, video_id
-from captioning.formats.json_entries import read_json_entries
 from captioning.formats.json_files import is_json
-from captioning.formats.table_entries import read_table_entries, read_text_entries, table_aliases
-from captioning.formats.tables import read_table
+from captioning.formats.records.documents import json_records
+from captioning.formats.records.entries import Contents, Entry, read_entries
+from captioning.formats.records.events import join_events
+from captioning.formats.records.fields import Fields, FieldsError, Request
+from captioning.formats.records.names import (
+    CAPTIONS,
+    DOCUMENTS,
+    KEY,
+    LINE,
+    REFERENCES,
+    SPLITS,
+    URLS,
+)
+from captioning.formats.records.parquet import is_parquet, parquet_records
+from captioning.formats.records.paths import Records
+from captioning.formats.records.rows import table_aliases, table_records, text_records
+from captioning.formats.tables import NUMBER, column_key, read_table
 from captioning.formats.text import name_of, read_text
 from captioning.formats.workbooks import is_workbook
 
-SPLITS = {
-    **dict.fromkeys(("train", "training", "restval"), "train"),
-    **dict.fromkeys(("validate", "validation", "valid", "val", "dev"), "validate"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]+([/?#][^\x00-\x1f\x7f]*)?", re.IGNORECASE)
 
@@ -30,18 +39,34 @@ class References:
     texts: dict[str, list[str]]
     splits: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    fields: Fields = field(default_factory=Fields, compare=False)
 
 
 @dataclass
 class Captions:
     systems: dict[str, dict[str, str]]
     notes: list[str] = field(default_factory=list)
+    fields: Fields = field(default_factory=Fields, compare=False)
 
 
-def read_references(path: Path | str) -> References:
-    """Each video's references, and its split where the file gives one."""
+@dataclass
+class Addresses:
+    urls: dict[str, str]
+    seconds: dict[str, float]  # of the videos whose length the file gives
+    notes: list[str]
+    fields: Fields
+
+
+def read_references(
+    path: Path | str,
+    *,
+    id_field: str | None = None,
+    text_field: str | None = None,
+    doc_ids: Path | str | None = None,
+) -> References:
+    """Each video's references, and its split where the file gives one. See `read_captions`."""
     path = Path(path)
-    contents = _read_contents(path, REFERENCES)
+    contents = _read_contents(path, Request(REFERENCES, id_field, text_field), doc_ids)
     references: dict[str, list[str]] = {}
     for video, texts, _ in _cleaned(contents):
         references.setdefault(video, []).extend(filter(None, texts))
@@ -53,13 +78,24 @@ def read_references(path: Path | str) -> References:
     if len(lacking) == len(references):
         raise UserError(f"{path.name} holds no references.")
     found = {video: texts for video, texts in references.items() if texts}
-    return References(found, splits, _notes(path, contents))
+    return References(found, splits, _notes(path, contents), contents.fields)
 
 
-def read_captions(path: Path | str, name: str | None = None) -> Captions:
-    """One system, called `name` or after the file, or one for each value of a `system` column."""
+def read_captions(
+    path: Path | str,
+    name: str | None = None,
+    *,
+    id_field: str | None = None,
+    text_field: str | None = None,
+    doc_ids: Path | str | None = None,
+) -> Captions:
+    """One system, called `name` or after the file, or one for each value of a `system` column.
+
+    The fields are dotted paths, such as `filtered_resps.0`. Where one is needed, a `FieldsError`
+    offers those that the file has. `doc_ids` is a file that maps lmms-eval's `doc_id` to videos.
+    """
     path = Path(path)
-    contents = _read_contents(path, CAPTIONS)
+    contents = _read_contents(path, Request(CAPTIONS, id_field, text_field), doc_ids)
     named = any(entry.system not in (None, "") for entry in contents.entries)
     only = "" if named else plain_name(name or name_of(path), "system's name", path.name)
     systems: dict[str, dict[str, str]] = {}
@@ -67,10 +103,11 @@ def read_captions(path: Path | str, name: str | None = None) -> Captions:
         for text in texts:
             system = only or plain_name(entry.system, "system's name", entry.where)
             if (first := systems.setdefault(system, {}).setdefault(video, text)) != text:
-                raise UserError(
+                raise FieldsError(
                     f"{entry.where}: {system} has two different captions for video {video}: "
-                    f"{first[:60]!r} and {text[:60]!r}. Keep one, or tell systems apart "
-                    "in a column named system."
+                    f"{first[:60]!r} and {text[:60]!r}. Keep one, choose one with --text-field, "
+                    "or tell systems apart in a column named system.",
+                    contents.fields.found,
                 )
     if not systems:
         raise UserError(f"{path.name} holds no captions.")
@@ -87,17 +124,29 @@ def read_captions(path: Path | str, name: str | None = None) -> Captions:
                 f"{system} has an empty caption for {count(len(empty), 'video')}: "
                 f"{name_some(empty)}."
             )
-    return Captions(systems, _notes(path, contents))
+    return Captions(systems, _notes(path, contents), contents.fields)
 
 
-def read_video_urls(path: Path | str) -> dict[str, str]:
+def read_video_urls(
+    path: Path | str, *, id_field: str | None = None, text_field: str | None = None
+) -> dict[str, str]:
     """Each video's http or https address. Nothing is fetched."""
+    return read_addresses(path, id_field=id_field, text_field=text_field).urls
+
+
+def read_addresses(
+    path: Path | str, *, id_field: str | None = None, text_field: str | None = None
+) -> Addresses:
+    """Each video's address, and its length where the file gives one in seconds."""
     path = Path(path)
-    contents = _read_contents(path, URLS)
-    if contents.numbered or not contents.entries:
+    contents = _read_contents(path, Request(URLS, id_field, text_field))
+    if contents.fields.numbered or not contents.entries:
         raise UserError(f"{path.name} should be a table with the columns video and url.")
     urls: dict[str, str] = {}
+    lengths: dict[str, str] = {}
     for video, texts, entry in _cleaned(contents):
+        if entry.seconds not in (None, ""):
+            lengths[video] = str(entry.seconds)
         for url in texts:
             if not WEB_ADDRESS.fullmatch(url):
                 raise UserError(
@@ -110,18 +159,59 @@ def read_video_urls(path: Path | str) -> dict[str, str]:
                 )
             if urls.setdefault(video, url) != url:
                 raise UserError(f"{entry.where}: video {video} has two different addresses.")
-    return urls
+    seconds = {video: number for video, text in lengths.items() if (number := _seconds(text))}
+    if odd := [f"{video} ({text[:20]})" for video, text in lengths.items() if video not in seconds]:
+        contents.notes.append(f"Lengths that are not in seconds were left out: {name_some(odd)}.")
+    return Addresses(urls, seconds, _notes(path, contents), contents.fields)
 
 
-def _read_contents(path: Path, wanted: Wanted) -> Contents:
+def _seconds(text: str) -> float | None:
+    number = float(text.replace(",", ".")) if NUMBER.fullmatch(text) else 0
+    return number if 0 < number < math.inf else None
+
+
+def _read_contents(path: Path, request: Request, doc_ids: Path | str | None = None) -> Contents:
+    if doc_ids and not request.id_field:
+        request = request._replace(id_field="doc_id")
+    entries, notes, fields = read_entries(path.name, _find_records(path, request), request)
+    if doc_ids:
+        entries = list(_with_videos(entries, Path(doc_ids)))
+        notes.append(f"Each {request.id_field} was given its video by {Path(doc_ids).name}.")
+    return Contents(join_events(entries, notes), notes, fields)
+
+
+def _find_records(path: Path, request: Request) -> Records:
+    if is_parquet(path):
+        return parquet_records(path)
     if is_workbook(path):
-        return read_table_entries(read_table(path, table_aliases(wanted)), wanted)
+        return table_records(read_table(path, table_aliases(request)), request)
     text = read_text(path)
     if not text or text.isspace():
         raise UserError(f"{path.name} is empty.")
     if is_json(path, text):
-        return read_json_entries(path.name, text, wanted)
-    return read_text_entries(path, text, wanted)
+        return json_records(path.name, text, request)
+    return text_records(path, text, request)
+
+
+def _with_videos(entries: list[Entry], doc_ids: Path) -> Iterator[Entry]:
+    """The file pairs each doc_id with a video, or else lists the task's rows in their order."""
+    request = Request(DOCUMENTS)
+    records = _find_records(doc_ids, request)
+    for number, (_, values) in enumerate(records.rows):
+        if LINE in values:
+            values[LINE] -= 1
+        elif not records.id_column and not {KEY, "docid"} & {*values, *map(column_key, values)}:
+            values[LINE] = number
+    videos: dict[str, object] = {}
+    for row in read_entries(doc_ids.name, records, request).entries:
+        document = video_id(row.video, row.where)
+        for video in (video_id(text, row.where) for text in row.texts):
+            if videos.setdefault(document, video) != video:
+                raise UserError(f"{row.where}: doc_id {document} has two different videos.")
+    for entry in entries:
+        if (document := video_id(entry.video, entry.where)) not in videos:
+            raise UserError(f"{entry.where}: {doc_ids.name} gives no video for doc_id {document}.")
+        yield entry._replace(video=videos[document])
 
 
 def _cleaned(contents: Contents) -> Iterator[tuple[str, list[str], Entry]]:

@@ -8,9 +8,12 @@ from collections.abc import Iterator
 
 from captioning.errors import UserError
 from captioning.formats.text import ends_lines_with_cr
+from captioning.formats.workbooks import too_wide
 
 DELIMITERS = "\t;,|"
 SAMPLE_LENGTH = 100_000
+# A spreadsheet may pad its rows to 16,384 cells, and text holds a few delimiters more.
+MOST_DELIMITERS = 20_000
 # The csv module ends a row at a lone CR, so NUL, which no text holds, stands in for it.
 HIDDEN_CR = "\0"
 LONE_CR = re.compile(r"\r(?!\r?\n|\Z)")
@@ -23,6 +26,7 @@ class DelimitedText:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         text = text.replace("\r", "\n") if ends_lines_with_cr(text) else text
+        _check_width(name, text)
         text = LONE_CR.sub(HIDDEN_CR, text)
         if declared := SEP_LINE.match(text):
             text = "\n" + text[declared.end() :]
@@ -50,6 +54,17 @@ class DelimitedText:
         except csv.Error as error:
             if strict:
                 raise UserError(f"{self.name}, row {number + 1}: {_explain(error)}") from error
+
+
+def _check_width(name: str, text: str) -> None:
+    """Before the csv module makes a list of every cell in a row."""
+    start = 0
+    while start < len(text):
+        if (end := text.rfind("\n", start, start + MOST_DELIMITERS)) < 0:
+            end = text.find("\n", start) % (len(text) + 1)
+            if any(text.count(mark, start, end) > MOST_DELIMITERS for mark in DELIMITERS):
+                raise too_wide(name)
+        start = end + 1
 
 
 def _explain(error: csv.Error) -> str:

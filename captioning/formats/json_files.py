@@ -51,7 +51,7 @@ def parse_json(name: str, text: str) -> list[tuple[str, Any]]:
         raise UserError(f"{name}, line {line}: a number has too many digits.") from error
     except RecursionError as error:
         raise _too_deep(name) from error
-    _check_depth(name, [value for _, value in values])
+    check_depth(name, [value for _, value in values])
     return [(name, values[0][1])] if len(values) == 1 else values
 
 
@@ -60,7 +60,7 @@ def _keep_pairs(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping if len(mapping) == len(pairs) else RepeatedKeys(pairs)
 
 
-def _check_depth(name: str, values: list[Any]) -> None:
+def check_depth(name: str, values: list[Any]) -> None:
     containers = (dict, list)
     level = [value for value in values if isinstance(value, containers)]
     for _ in range(limits.JSON_DEPTH):

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from captioning.errors import UserError, name_some
-from captioning.formats.entries import CAPTIONS, LABELS, PLAIN_WORDS, has_videos_outermost
 from captioning.formats.ids import plain_name, video_id
 from captioning.formats.json_files import is_json, pairs_of, parse_json
+from captioning.formats.records.documents import has_videos_outermost
+from captioning.formats.records.names import LABELS, PLAIN_WORDS, PREDICTIONS, TEXTS
 from captioning.formats.tables import (
     NUMBER,
     Aliases,
@@ -24,7 +25,7 @@ COLUMNS: Aliases = {
     "system": (*LABELS["system"], "model"),
     "metric": ("metric name",),
     "score": ("value",),
-    "caption": CAPTIONS.names,
+    "caption": (*PREDICTIONS, *TEXTS, "output", "response"),
 }
 NO_SCORE = frozenset(("", "na", "n/a", "nan", "none", "null"))
 NESTING = ("metric", "system", "video id", "score")

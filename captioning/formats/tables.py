@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from captioning.errors import UserError, count, name_some
 from captioning.formats.delimited import HIDDEN_CR, DelimitedText
 from captioning.formats.spreadsheet import unguard
 from captioning.formats.text import read_text
-from captioning.formats.workbooks import is_workbook, read_sheets
+from captioning.formats.workbooks import cell_name, is_workbook, read_sheets, too_wide
 
 # For each column, the other names that it goes by, best first.
 Aliases = Mapping[str, Sequence[str]]
@@ -22,6 +22,7 @@ RowSource = Callable[[], Iterator[list[str]]]
 
 HEADER_SEARCH_ROWS = 50
 CHUNK_ROWS = 1000
+BLANK_RUN = 256  # a formatted sheet pads each row with thousands of cells
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 LONE_ID = re.compile(r"\S*\w")
 TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -35,6 +36,7 @@ class Table:
     width: int
     skipped: int  # rows above the data
     source: RowSource
+    is_sheet: bool = False
 
     def where(self, number: int) -> str:
         return f"{self.name}, row {number}"
@@ -61,6 +63,17 @@ class Table:
             for name, position in self.positions.items():
                 columns[name].extend(map(cleaned, cells[position :: self.width]))
 
+    def stray_cell(self, number: int, row: list[str]) -> str:
+        """Name a row's last cell. Only one that follows the others can be half of a text."""
+        used = _used_width(row)
+        cell = f"Cell {cell_name(used, number)} holds {row[used - 1][:40]!r}."
+        if self.is_sheet or not row[used - 2].strip():
+            return f"{cell} Clear it, or name its column."
+        return (
+            f"{cell} Name every column, and put quotation marks around text that holds the "
+            "separator."
+        )
+
     def _data_rows(self) -> Iterator[tuple[int, list[str]]]:
         if not (width := self.width):
             raise _empty(self.name)
@@ -76,11 +89,12 @@ class Table:
             yield number, row
 
     def _fit(self, number: int, row: list[str]) -> list[str]:
-        if (used := _used_width(row)) > self.width:
+        if (used := _used_width(row)) > limits.TABLE_COLUMNS:
+            raise too_wide(self.name, f" See row {number}.")
+        if used > self.width:
             raise UserError(
                 f"{self.where(number)} has {used} cells, but the table has "
-                f"{count(self.width, 'column')}. Name every column, and put quotation marks "
-                "around text that holds the separator."
+                f"{count(self.width, 'column')}. {self.stray_cell(number, row)}"
             )
         if len(row) == used == 1 and not LONE_ID.fullmatch(row[0].strip()):
             raise UserError(
@@ -176,14 +190,15 @@ def _best_sheet(path: Path, aliases: Aliases, required: Collection[str]) -> Tabl
             f"{path.name} has several sheets that could be meant: {name_some(best)}. "
             "Save each in a file of its own."
         )
-    return tables[best[0]]
+    return replace(tables[best[0]], is_sheet=True)
 
 
 def _lay_out(name: str, source: RowSource, preview: Iterator[list[str]], aliases: Aliases) -> Table:
-    rows = list(islice(preview, HEADER_SEARCH_ROWS))
-    if any(_used_width(row) > limits.TABLE_COLUMNS for row in rows):
-        raise UserError(f"{name} has more than {limits.TABLE_COLUMNS:,} columns, the limit.")
-    top = [[clean_cell(cell) for cell in row[: limits.TABLE_COLUMNS]] for row in rows]
+    top = []
+    for row in islice(preview, HEADER_SEARCH_ROWS):
+        if (used := _used_width(row)) > limits.TABLE_COLUMNS:
+            raise too_wide(name)
+        top.append([clean_cell(cell) for cell in row[: max(used, 2)]])
     index = _header_index(top, aliases)
     if index is None:
         start = next((at for at in range(len(top)) if not _is_title(top, at)), 0)
@@ -221,4 +236,7 @@ def _empty(name: str) -> UserError:
 
 
 def _used_width(row: list[str]) -> int:
-    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
+    end = len(row)
+    while end > BLANK_RUN and not "".join(row[end - BLANK_RUN : end]).strip():
+        end -= BLANK_RUN
+    return next((at for at in range(end, 0, -1) if row[at - 1].strip()), 0)

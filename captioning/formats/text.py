@@ -12,6 +12,7 @@ from captioning.formats.archives import DAMAGE, open_zip, visible_files
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
+EXTENSIONS = re.compile(r"(?<=.)(\.(jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|gz|zip))+$", re.I)
 
 
 def read_text(path: Path | str) -> str:
@@ -46,7 +47,7 @@ def split_lines(text: str) -> list[str]:
 
 def name_of(path: Path) -> str:
     """A file's name less its extensions: `gpt-4.1.json.gz` gives `gpt-4.1`."""
-    return re.sub(r"(?<=.)(\.(jsonl?|ndjson|[ct]sv|txt|xlsx|gz|zip))+$", "", path.name, flags=re.I)
+    return EXTENSIONS.sub("", path.name)
 
 
 def signature_of(path: Path) -> bytes:
@@ -64,7 +65,7 @@ def is_zip(path: Path) -> bool:
     return signature_of(path) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def _read_bytes(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes | bytearray:
     if is_zip(path):
         return _read_zipped(path)
     limits.check_size(path.name, path.stat().st_size, limits.TEXT_BYTES)
@@ -78,7 +79,7 @@ def _read_bytes(path: Path) -> bytes:
                 limits.check_size(path.name, len(data), limits.TEXT_BYTES)
     except (gzip.BadGzipFile, *DAMAGE) as error:
         raise UserError(f"{path.name} is damaged or cut short: {error}.") from error
-    return bytes(data)
+    return data
 
 
 def _read_zipped(path: Path) -> bytes:

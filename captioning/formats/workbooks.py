@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,18 @@ from captioning.formats.text import is_zip, signature_of
 
 OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 ESCAPED_WHITE_SPACE = re.compile(r"_x(000[9A-D])_")
+RUN = 128  # cells compared at once
+CELL_BYTES = 8
+
+
+def cell_name(column: int, row: int) -> str:
+    from openpyxl.utils import get_column_letter
+
+    return f"{get_column_letter(column)}{row}"
+
+
+def too_wide(name: str, place: str = "") -> UserError:
+    return UserError(f"{name} has more than {limits.TABLE_COLUMNS:,} columns, the limit.{place}")
 
 
 def is_workbook(path: Path) -> bool:
@@ -39,7 +52,9 @@ def read_sheets(path: Path) -> dict[str, list[list[str]]]:
             # A formula gives its stored result. One that was never computed stays as written.
             for title, computed in _sheets(path, computed=True):
                 for row, results in zip(sheets[title], computed, strict=True):
-                    row[:] = [result or cell for cell, result in zip(row, results, strict=True)]
+                    row[:] = [new or old for old, new in zip_longest(row, results, fillvalue="")]
+    except UserError:
+        raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
         raise UserError(f"{path.name} cannot be read as an Excel workbook: {error}") from error
     return {title: rows for title, rows in sheets.items() if any(map(any, rows))}
@@ -53,8 +68,25 @@ def _sheets(path: Path, computed: bool) -> Iterator[tuple[str, list[list[str]]]]
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 sheet.reset_dimensions()  # some programs record a wrong size
-                rows = [[_text(cell) for cell in row] for row in sheet.rows]
+                rows, cells = [], 0
+                for number, row in enumerate(sheet.rows, 1):
+                    rows.append(texts := _texts(row))
+                    if len(texts) > limits.TABLE_COLUMNS:
+                        raise too_wide(path.name, f" See cell {cell_name(len(texts), number)}.")
+                    cells += len(texts)
+                    limits.check_size(path.name, cells * CELL_BYTES, limits.TEXT_BYTES)
                 yield sheet.title, rows
+
+
+def _texts(row: tuple[Any, ...]) -> list[str]:
+    """Up to the last cell that holds anything. Formatting alone can stretch a row to column XFD."""
+    from openpyxl.cell.read_only import EmptyCell
+
+    end = len(row)
+    while end and row[end - 1].value is None:
+        end -= RUN if end >= RUN and set(map(type, row[end - RUN : end])) == {EmptyCell} else 1
+    # A second column that is there but empty tells a table from a list.
+    return [_text(cell) for cell in row[: max(end, 2)]]
 
 
 def _text(cell: Any) -> str:

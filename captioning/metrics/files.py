@@ -1,14 +1,15 @@
 """Scoring caption files against a references file, with no database."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from captioning.errors import UserError, name_some
-from captioning.formats.captions import read_captions, read_references
+from captioning.formats.captions import References as ReadReferences
+from captioning.formats.captions import read_references
 from captioning.formats.metric_scores import read_metric_scores
+from captioning.formats.systems import read_systems, shift_warnings
 from captioning.metrics import sts
 from captioning.metrics.imported import Imported, match_captions, with_imported
 from captioning.metrics.scores import Scores
@@ -53,12 +54,19 @@ def score_files(
     progress: Progress = silent,
 ) -> Scored:
     """Score each file's systems. `imported` holds other metrics' scores, from `read_imported`."""
-    systems, notes = _read_systems(captions)
-    imported, strays = match_captions(imported or {}, systems)
-    texts, systems, about_references = _read_split(references, split, systems)
+    read = read_systems(captions)
+    imported, strays = match_captions(imported or {}, read.captions)
+    known = read_references(references)
+    texts, systems = _of_split(references, known, split, read.captions)
+    shifts = [
+        warning
+        for name, own in read.captions.items()
+        for warning in shift_warnings(name, own, read.fields[name], known.texts)
+    ]
     scored = score_systems(texts, systems, metrics, tokenizer, sts_model, progress)
     scored = with_imported(scored, imported)
-    return Scored(scored, (*about_references, *notes, *strays, *collected_notes(scored)))
+    notes = (*known.notes, *read.notes, *shifts, *strays, *collected_notes(scored))
+    return Scored(scored, (*notes, known.fields.note, *read.field_notes))
 
 
 def read_imported(
@@ -75,30 +83,17 @@ def read_imported(
     return imported
 
 
-def _read_systems(paths: Sequence[Path]) -> tuple[CaptionsBySystem, list[str]]:
-    files = {path: read_captions(path) for path in paths}
-    uses = Counter(name for read in files.values() for name in read.systems)
-    systems = {}
-    for path, read in files.items():
-        for name, captions in read.systems.items():
-            # Runs are often kept as run1/results.json and run2/results.json.
-            in_full = f"{path}: {name}" if len(read.systems) > 1 else str(path)
-            systems[name if uses[name] == 1 else in_full] = captions
-    return systems, [note for read in files.values() for note in read.notes]
-
-
-def _read_split(
-    path: Path, split: str | None, systems: CaptionsBySystem
-) -> tuple[References, CaptionsBySystem, list[str]]:
+def _of_split(
+    path: Path, read: ReadReferences, split: str | None, systems: CaptionsBySystem
+) -> tuple[References, CaptionsBySystem]:
     """The references and captions of one split, or all of them for None."""
-    read = read_references(path)
     if split is None:
         touched = sorted({read.splits.get(v, "") for own in systems.values() for v in own} - {""})
         if len(touched) > 1:
             read.notes.append(
                 f"The scores mix the splits {name_some(touched)}. Choose one with --split."
             )
-        return read.texts, systems, read.notes
+        return read.texts, systems
     texts = {video: own for video, own in read.texts.items() if read.splits.get(video) == split}
     if not texts:
         known = name_some(sorted(set(read.splits.values()))) or "no splits"
@@ -108,4 +103,4 @@ def _read_split(
         system: {video: text for video, text in own.items() if video not in elsewhere}
         for system, own in systems.items()
     }
-    return texts, within, read.notes
+    return texts, within

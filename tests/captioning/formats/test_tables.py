@@ -1,7 +1,11 @@
+import gzip
+
 import pytest
 
 from captioning.errors import UserError
+from captioning.formats.captions import read_captions
 from captioning.formats.tables import parse_number, read_table
+from captioning.formats.workbooks import read_sheets
 
 NAMES = {"video": ("video id",), "caption": ("sentence",)}
 CLEAN = [["007", "a café, at night"], ["NA", 'a "big" dog']]
@@ -98,3 +102,36 @@ def test_numbers():
     for cell in ("inf", "1e999", "1_0", "1,234.5", ""):
         with pytest.raises(UserError, match="row 2: the score should be a number"):
             parse_number(cell, "score", "row 2")
+
+
+def test_a_row_of_commas_is_refused_before_it_is_split(saved):
+    with pytest.raises(UserError, match="more than 5,000 columns"):
+        cells(saved("a.csv.gz", gzip.compress(b"video,caption\n" + b"," * 100_000)))
+
+
+def stretched(workbook, place, value=None):
+    from openpyxl import load_workbook
+    from openpyxl.styles import Font
+
+    book = load_workbook(path := workbook(run=[["video", "caption"], *CLEAN, *CLEAN]))
+    book["run"][place].value, book["run"][place].font = value, Font(bold=True)
+    book.save(path)
+    return path
+
+
+def test_a_cell_in_the_last_column_counts_only_if_it_holds_something(workbook, saved):
+    path = stretched(workbook, "XFD2")
+    assert cells(path) == CLEAN * 2
+    assert {len(row) for row in read_sheets(path)["run"]} == {2}
+    assert cells(saved("a.csv", FORMS["comma"].replace("\n", "," * 16_382 + "\n"))) == CLEAN
+    with pytest.raises(UserError, match=r"more than 5,000 columns.*XFD70"):
+        cells(stretched(workbook, "XFD70", "x"))
+
+
+def test_a_note_beside_the_table_is_named(workbook, saved):
+    rows = "1;a man\n2;a dog\n3;a cat\n4;a hen" + ";" * 24 + "check\n"
+    paths = [stretched(workbook, "Z5", "check"), saved("a.csv", "video;caption\n" + rows)]
+    for path in [*paths, saved("b.csv", "0;a cow\n" + rows)]:
+        with pytest.raises(UserError, match="Cell Z5 holds 'check'") as refusal:
+            read_captions(path)
+        assert "quotation" not in str(refusal.value)

@@ -1,0 +1,234 @@
+"""What every format of captions comes down to: texts for a video, and where they stood."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from captioning.errors import UserError, count, name_some
+from captioning.formats.ids import video_id
+from captioning.formats.records.fields import (
+    Fields,
+    FieldsError,
+    Group,
+    Layout,
+    Request,
+    dotted,
+    find_layout,
+    is_sure,
+)
+from captioning.formats.records.names import KEY, LINE, VALUE, best_named, holds_sentences
+from captioning.formats.records.paths import (
+    FieldPath,
+    Flat,
+    Record,
+    Records,
+    decoded,
+    flatten,
+    follow,
+)
+
+SAMPLE_SIZE = 200
+PLACES = {KEY: "the keys", LINE: "the line numbers", VALUE: "the text beside them"}
+
+
+class Entry(NamedTuple):
+    where: str
+    video: object
+    texts: Sequence[object]
+    system: object = None
+    split: object = None
+    seconds: object = None
+    times: dict[str, list[Any]] | None = None  # by the name of their field
+
+
+class Contents(NamedTuple):
+    entries: list[Entry]
+    notes: list[str]
+    fields: Fields
+
+
+def read_entries(name: str, records: Records, request: Request) -> Contents:
+    reader = _Reader(name, records, request)
+    entries = list(reader.entries())
+    if entries and not request.text_field:
+        reader.check_texts(blank=not any(any(entry.texts) for entry in entries))
+    entries += [Entry(where, video, [], split=split) for where, video, split in records.videos]
+    return Contents(entries, records.notes, reader.fields())
+
+
+class _Reader:
+    def __init__(self, name: str, records: Records, request: Request) -> None:
+        self.name, self.records, self.request = name, records, request
+        self.noun = request.wanted.noun
+        self.samples: Flat = {}
+        shapes: dict[tuple[FieldPath, ...], int] = {}
+        # Flattening each record twice is quicker than keeping them all for the garbage collector.
+        for flat in map(_flat, records.rows):
+            shape = tuple(flat)
+            shapes[shape] = seen = shapes.get(shape, 0) + 1
+            if seen <= SAMPLE_SIZE:
+                for path, values in flat.items():
+                    self.samples.setdefault(path, []).extend(values[:SAMPLE_SIZE])
+        self.layouts = {s: find_layout(s, self.samples, records, request) for s in shapes}
+        self.named = any(layout.rivals for layout in self.layouts.values())
+        self.unnamed = {path: None for layout in self.layouts.values() for path in layout.unnamed}
+        self.wide = len(_outermost(self.unnamed)) > 1 and not records.id_column
+        # A record that lacks its prediction must not give the ground truth in its place.
+        read = {path for layout in self.layouts.values() for g in layout.rivals for path in g}
+        self.passed_over = {
+            path
+            for shape, layout in self.layouts.items()
+            for path in read.intersection(shape).difference(*layout.rivals)
+        }
+        self.ids: dict[FieldPath, None] = {}
+        self.texts: dict[FieldPath, None] = {}
+
+    def entries(self) -> Iterator[Entry]:
+        lacking = []
+        for record in self.records.rows:
+            flat = flatten(record.values)
+            layout = self.layouts[tuple(flat)]
+            if not (columns := self.columns(record, flat, layout)):
+                lacking.append(record.where)
+                continue
+            labels = {name: _single(flat[path]) for name, path in layout.labels.items()}
+            times = {path[-1]: flat[path] for path in layout.times} if layout.times else None
+            video = self.video(record, flat, layout)
+            for column, texts in columns:
+                system, split = column or labels.get("system"), labels.get("split")
+                yield Entry(record.where, video, texts, system, split, labels.get("seconds"), times)
+        if lacking and not self.texts:
+            raise self.lacks(self.name, f"field {self.request.text_field}", self.samples)
+        if lacking:
+            self.records.notes.append(
+                f"Left out {count(len(lacking), 'record')} with no {self.request.text_field}, "
+                f"the first at {lacking[0]}."
+            )
+
+    def video(self, record: Record, flat: Flat, layout: Layout) -> object:
+        if given := self.request.id_field:
+            if not (values := _values_at(given, record, flat)):
+                raise self.lacks(record.where, f"field {given}", flat)
+            self.ids[given,] = None
+            return _single(values)
+        if not layout.ids:
+            raise self.lacks(record.where, "video id", flat, "--id-field")
+        self.ids[layout.ids[0]] = None
+        video = _single(flat[layout.ids[0]])
+        for path in layout.ids[1:]:
+            if video_id(_single(flat[path]), record.where) != video_id(video, record.where):
+                raise self.either(record.where, "video id", layout.ids, "--id-field")
+        return video
+
+    def columns(self, record: Record, flat: Flat, layout: Layout) -> list[tuple[str, list[Any]]]:
+        """The record's texts, each with its column's name where that names a system."""
+        if given := self.request.text_field:
+            if (texts := _values_at(given, record, flat, self.request.wanted.names)) is None:
+                return []
+            self.texts[given,] = None
+            return [("", texts)]
+        if layout.rivals and self.passed_over.isdisjoint(layout.rivals[0]):
+            texts = []
+            for path in layout.rivals[0]:
+                self.texts[path] = None
+                texts += flat[path]
+            for group in layout.rivals[1:]:
+                if _spelling(text for path in group for text in flat[path]) != _spelling(texts):
+                    paths = [path for rival in layout.rivals for path in rival]
+                    raise self.either(record.where, self.noun, paths, "--text-field")
+            return [("", texts)]
+        if self.named or not (columns := _outermost(layout.unnamed)):
+            raise self.lacks(record.where, self.noun, flat)
+        if len(columns) > 1 and "system" in layout.labels:
+            raise self.either(record.where, self.noun, columns, "--text-field")
+        self.texts |= dict.fromkeys(columns)
+        return [(path[0] if self.wide else "", flat[path]) for path in columns]
+
+    def fields(self) -> Fields:
+        ids, texts = dotted(self.ids), dotted(self.texts)
+        id_words, text_words = (
+            name_some(PLACES.get(path, path.removeprefix(f"{VALUE}.")) for path in paths)
+            for paths in (ids, texts)
+        )
+        section = f", under {self.records.section}" if self.records.section else ""
+        note = f"Ids were read from {id_words} and {self.noun}s from {text_words}{section}."
+        return Fields(ids, texts, self.found(), f"{self.name}: {note}")
+
+    def check_texts(self, blank: bool) -> None:
+        read = name_some(dotted(self.texts))
+        worded = [path for path, values in self.samples.items() if holds_sentences(values)]
+        if blank and worded and not any(is_sure(path, self.request.wanted) for path in self.texts):
+            raise self.either(self.name, self.noun, [*self.texts, *worded], "--text-field")
+        if unread := dotted(path for path in _outermost(self.unnamed) if path not in self.texts):
+            self.records.notes.append(
+                f"The text was read from {read}, and not from {name_some(unread)}."
+            )
+        elif not self.named and len(self.texts) > 1:
+            self.records.notes.append(
+                f"The text was read from each of {read}. To read one, name it with --text-field."
+            )
+
+    def found(self) -> dict[str, str]:
+        found = {".".join(path): _sample(values) for path, values in self.samples.items()}
+        # One text of several is picked by its place in the list.
+        for record in self.records.rows[:1]:
+            for name, value in record.values.items():
+                if isinstance(listed := decoded(value), list):
+                    for place, item in enumerate(listed[:3]):
+                        for path, values in flatten(item, (name, str(place))).items():
+                            found[".".join(path)] = _sample(values)
+        return found
+
+    def lacks(self, where: str, what: str, flat: Flat, option: str = "") -> FieldsError:
+        names = name_some(dotted(path for path in flat if path[0] not in (KEY, LINE)), 12)
+        if self.records.is_table:
+            cause = f"{self.name} has no column named {what.removeprefix('field ')}. It has"
+        else:
+            cause = f"{where} has no {what} among its fields"
+        advice = "" if what.startswith("field ") else f" Name one with {option or '--text-field'}."
+        if option and ("doc_id",) in flat:
+            advice = (
+                " A doc_id is a row's number in lmms-eval's task. Give a file that maps it to "
+                "videos, or use the numbers as they are with --id-field doc_id."
+            )
+        return FieldsError(f"{cause}: {names}.{advice}", self.found())
+
+    def either(self, where: str, what: str, paths: Group, option: str) -> FieldsError:
+        found = self.found()
+        choices = " or ".join(f"{path} ({found[path][:40]!r})" for path in dotted(paths)[:6])
+        return FieldsError(f"{where}: the {what} could be {choices}. Choose with {option}.", found)
+
+
+def _flat(record: Record) -> Flat:
+    try:
+        return flatten(record.values)
+    except UserError as error:
+        raise UserError(f"{record.where}: {error}") from error
+
+
+def _values_at(
+    given: str, record: Record, flat: Flat, names: tuple[str, ...] = ()
+) -> list[Any] | None:
+    """What a path that the user gave leads to. Where that is a record, its field of these names."""
+    if (path := tuple(given.split("."))) in flat:
+        return flat[path]
+    if not (values := follow(record.values, given)):
+        return None
+    inside = flatten(values)
+    named = best_named([inner[0] for inner in inside if inner], names)
+    return inside.get(tuple(named[:1]), values)
+
+
+def _outermost(paths: Iterable[FieldPath]) -> Group:
+    return [path for path in paths if len(path) == 1]
+
+
+def _single(values: list[Any]) -> object:
+    return values[0] if len(values) == 1 else values or None
+
+
+def _spelling(texts: Iterable[Any]) -> list[str]:
+    return [str(text or "").strip() for text in texts]
+
+
+def _sample(values: list[Any]) -> str:
+    return next((str(value)[:200] for value in values if value not in (None, "")), "")

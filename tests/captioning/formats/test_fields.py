@@ -1,0 +1,194 @@
+import json
+
+import pytest
+
+from captioning.errors import UserError
+from captioning.formats.captions import (
+    read_addresses,
+    read_captions,
+    read_references,
+    read_video_urls,
+)
+from captioning.formats.records.fields import FieldsError
+
+MAN, DOG, CAT, PROMPT = "a man runs", "two dogs bark", "a cat sleeps", "Describe the video."
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def captions(path, **options):
+    return read_captions(path, "run", **options).systems["run"]
+
+
+@pytest.mark.parametrize(
+    ("record", "rivals"),
+    [
+        ({"video": "v1", "caption": MAN, "response": DOG}, ("caption", "response")),
+        ({"video_id": "v1", "text": PROMPT, "answer": DOG}, ("text", "answer")),
+        ({"video": "v1", "caption": MAN, "model_output": DOG}, ("caption", "model_output")),
+        ({"video": "v1", "answer": MAN, "llava": DOG}, ("answer", "llava")),
+        ({"video": "v1", "reference": MAN, "llava": DOG}, ("reference", "llava")),
+    ],
+    ids=lambda value: "-".join(value),
+)
+def test_two_plausible_fields_are_named_and_either_can_be_chosen(resaved, record, rivals):
+    path = resaved([record])
+    with pytest.raises(FieldsError, match="could be {} .* or {} ".format(*rivals)) as refusal:
+        read_captions(path)
+    assert refusal.value.fields == record
+    for field in rivals:
+        assert captions(path, text_field=field) == {"v1": record[field]}
+
+
+def test_a_prompt_under_a_known_name_has_rivals(resaved):
+    path = resaved([{"video": n, "text": PROMPT, "llava": f"{MAN} {n}"} for n in range(3)])
+    with pytest.raises(FieldsError, match=r"text .* or llava"):
+        read_captions(path)
+
+
+def test_fields_that_agree_are_no_rivals(resaved):
+    assert captions(resaved([{"video": "v1", "caption": MAN, "response": MAN}])) == {"v1": MAN}
+
+
+def test_a_table_of_questions_gives_each_reader_its_own_field(resaved):
+    path = resaved([{"video": "v1", "question": PROMPT, "answer": MAN, "prediction": DOG}])
+    references, read = read_references(path), read_captions(path)
+    assert (references.texts, read.systems) == ({"v1": [MAN]}, {"run": {"v1": DOG}})
+    assert (read.fields.ids, read.fields.texts) == (("video",), ("prediction",))
+    assert read.fields.found["question"] == PROMPT
+    assert references.fields.note == (
+        f"{path.name}: Ids were read from video and references from answer."
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ({"v1": MAN}, "the keys and captions from the text beside them."),
+        ({"results": [{"id": 1, "text": MAN}]}, "id and captions from text, under results."),
+        (f"{MAN}\n", "the line numbers and captions from the text beside them."),
+        (f"{MAN}\tv1\n", "column 2 and captions from column 1."),
+    ],
+)
+def test_every_layout_says_what_was_read(saved, content, said):
+    assert read_captions(saved("a.txt", content)).fields.note == f"a.txt: Ids were read from {said}"
+
+
+def test_a_prompt_and_the_truth_are_no_systems(resaved):
+    read = read_captions(resaved([{"video": 1, "prompt": PROMPT, "gt": CAT, "A": MAN, "B": DOG}]))
+    assert read.systems == {"A": {"1": MAN}, "B": {"1": DOG}}
+    assert "read from each of A, B" in read.notes[0]
+
+
+def test_the_truth_never_stands_in_for_a_missing_prediction(saved):
+    records = {"video": 1, "caption": MAN, "prediction": DOG}, {"video": 2, "caption": CAT}
+    path = saved("run.jsonl", lines(*records))
+    with pytest.raises(FieldsError, match="line 2 has no caption"):
+        read_captions(path)
+    read = read_captions(path, text_field="prediction")
+    assert read.systems == {"run": {"1": DOG}}
+    assert "Left out 1 record with no prediction, the first at run.jsonl, line 2" in read.notes[0]
+
+
+@pytest.mark.parametrize("videos", [1, 3])
+def test_fields_are_never_taken_for_videos(saved, videos):
+    path = saved(
+        "a.jsonl", lines(*({"youtube_id": f"v{n}", "caption": MAN} for n in range(videos)))
+    )
+    for read in (read_captions, read_references):
+        with pytest.raises(FieldsError, match="no video id among its fields: youtube_id, caption"):
+            read(path)
+    assert captions(path, id_field="youtube_id") == {f"v{n}": MAN for n in range(videos)}
+
+
+def test_videos_are_never_taken_for_fields(saved):
+    texts = {"dog": "barking", "cap": MAN, "text": CAT}
+    assert captions(saved("a.json", texts)) == texts
+
+
+def test_dotted_paths(resaved):
+    record = {"n": 0, "m": {"yt": "v1"}, "Best Beams": [MAN, DOG], "a.b": CAT}
+    path = resaved([record])
+    for field, text in {"Best Beams.0": MAN, "best_beams.-1": DOG, "a.b": CAT}.items():
+        assert captions(path, id_field="m.yt", text_field=field) == {"v1": text}
+    with pytest.raises(FieldsError, match="two different captions") as refusal:
+        read_captions(path, id_field="m.yt", text_field="Best Beams")
+    assert refusal.value.fields["Best Beams.1"] == DOG
+    with pytest.raises(FieldsError, match=r"no (field|column named) Best Beams\.2.*m\.yt"):
+        read_captions(path, id_field="m.yt", text_field="Best Beams.2")
+
+
+def test_columns_without_a_header_go_by_number(saved):
+    path = saved("a.tsv", f"A\t1\t{MAN}\n")
+    with pytest.raises(FieldsError) as refusal:
+        read_captions(path)
+    assert refusal.value.fields == {"column 1": "A", "column 2": "1", "column 3": MAN}
+    assert captions(path, id_field="column 2", text_field="column 3") == {"1": MAN}
+
+
+def test_two_ids_deep_in_a_record_are_named(saved):
+    record = {"doc": {"video_id": "001", "video_name": "v1"}, "prediction": MAN}
+    with pytest.raises(FieldsError, match=r"video id could be doc\.video_id .* doc\.video_name"):
+        read_captions(saved("a.json", [record]))
+
+
+@pytest.mark.parametrize(
+    "cell", [[MAN, "it's a dog"], "['a man runs'\n \"it's a dog\"]", f'["{MAN}", "it\'s a dog"]']
+)
+def test_a_list_in_a_cell_is_read(resaved, cell):
+    path = resaved([{"video": "v1", "references": cell}])
+    assert read_references(path).texts == {"v1": [MAN, "it's a dog"]}
+
+
+def test_a_record_in_a_cell_is_read_or_refused(resaved):
+    def read(cell, **options):
+        rows = [{"video": 1, "output": MAN}, {"video": 2, "output": cell}]
+        return captions(resaved(rows), **options)["2"]
+
+    assert read(json.dumps({"caption": DOG})) == DOG
+    with pytest.raises(UserError, match="starts like JSON, but is damaged"):
+        read('[{"caption": "two do')
+    with pytest.raises(FieldsError, match=r"output\.box"):
+        read('{"box": 3}')
+    assert read('{"box": 3}', text_field="output") == '{"box": 3}'
+    for text in ("[music] a band plays", '["stop"] says a sign', "{curly}"):
+        assert read(text) == text
+
+
+def test_records_under_splits_and_systems(saved):
+    first, second = {"video": "v1", "caption": MAN}, {"video": "v2", "caption": DOG}
+    path = saved("run.json", {"train": [first], "test": [second]})
+    references = read_references(path)
+    assert references.texts == {"v1": [MAN], "v2": [DOG]}
+    assert references.splits == {"v1": "train", "v2": "test"}
+    assert read_captions(path).systems == {"run": {"v1": MAN, "v2": DOG}}
+    path = saved("run.json", {"A": [first, second], "B": [first]})
+    assert read_captions(path).systems == {"A": {"v1": MAN, "v2": DOG}, "B": {"v1": MAN}}
+
+
+def test_addresses_may_have_lengths(resaved):
+    url = "https://example.org/a.mp4"
+    lengths = {"a": "12,5", "b": "7", "c": "", "d": "0:12"}
+    path = resaved([{"video": v, "url": url, "Duration (s)": s} for v, s in lengths.items()])
+    read = read_addresses(path)
+    assert read.seconds == {"a": 12.5, "b": 7}
+    assert read.notes == [f"{path.name}: Lengths that are not in seconds were left out: d (0:12)."]
+    assert read.urls == read_video_urls(path) == dict.fromkeys(lengths, url)
+    path = resaved([{"name": "a", "mirror": url, "url": "https://example.org/old.mp4"}])
+    assert read_video_urls(path, id_field="name", text_field="mirror") == {"a": url}
+
+
+def test_parquet_leaves_stored_videos_unread(tmp_path):
+    import pyarrow.parquet
+
+    path = tmp_path / "test-00000.parquet"
+    record = {"video": {"bytes": b"\xff\0", "path": "v1.mp4"}, "caption": [MAN, DOG]}
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([record]), path)
+    read = read_references(path)
+    assert read.texts == {"v1": [MAN, DOG]}
+    assert "video.bytes" not in read.fields.found
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(UserError, match="cannot be read as Parquet"):
+        read_references(path)
