@@ -39,8 +39,10 @@ def read_appraise(table: Table, path: Path, languages: str | None) -> pd.DataFra
         # A tutorial's items are exported as if a system, named after their document, wrote them.
         tutorial = (frame["system"] == frame["document"]) & frame["system"].str.contains("tutorial")
         frame = frame[(frame["whole"].str.lower() != "true") & ~tutorial]
-        document = frame["document"].str.replace(r"#(bad|dup|incomplete).*", "", regex=True)
-        frame = frame.assign(video=document + "/" + frame["video"])
+    frame = latest_scores(frame)
+    if "document" in positions:
+        original = frame["document"].str.replace(r"#(bad|dup|incomplete).*", "", regex=True)
+        frame = frame.assign(video=original + "/" + original_items(frame, original))
     # Systems with the same output are rated once, under their names joined by plus signs.
     frame = frame.assign(item=find_items(frame), system=frame["system"].str.split("+"))
     return frame.explode("system")[["assessor", "hit", "system", "video", "kind", "score", "item"]]
@@ -65,6 +67,41 @@ def choose_languages(frame: pd.DataFrame, file_name: str, languages: str | None)
         f"{file_name} holds ratings for {name_some(found, 20)}. Systems are ranked within one "
         f"language pair: choose it, as in --languages {found[0]}."
     )
+
+
+def latest_scores(frame: pd.DataFrame) -> pd.DataFrame:
+    """A user who goes back to an item adds a row. As in WMT, the later score stands."""
+    names = [n for n in ("assessor", "system", "document", "video", "kind") if n in frame.columns]
+    item = columns.combine(*(columns.encode(frame, name)[0] for name in names))
+    # Exports list the newest first as often as last, so the rows' order counts only without times.
+    time = frame.index.to_series()
+    if "end" in frame.columns:
+        time = pd.to_numeric(frame["end"].str.replace(",", "."), errors="coerce")
+    return frame[~(time < time.groupby(item).transform("max"))]
+
+
+def original_items(frame: pd.DataFrame, original: "pd.Series[str]") -> "pd.Series[str]":
+    """Some campaigns number a HIT's items from 1 to 100, so a degraded copy has its own numbers.
+
+    Where it is as long as the document that it copies, their items pair off in order.
+    """
+    items: dict[tuple[str, ...], set[str]] = {}
+    owners = list(zip(frame["assessor"], frame["system"], frame["document"], strict=True))
+    for owner, item in zip(owners, frame["video"], strict=True):
+        items.setdefault(owner, set()).add(item)
+    numbers: dict[tuple[str, ...], dict[str, str]] = {}
+    degraded = frame.assign(original=original)[frame["kind"] == "degraded"]
+    names = ["assessor", "system", "document", "original"]
+    for assessor, system, document, source in degraded[names].drop_duplicates().to_numpy():
+        own, theirs = items[assessor, system, document], items.get((assessor, system, source), ())
+        if len(own) == len(theirs) and own.isdisjoint(theirs):
+            in_order = (sorted(part, key=lambda item: (len(item), item)) for part in (own, theirs))
+            numbers[assessor, system, document] = dict(zip(*in_order, strict=True))
+    paired = [
+        numbers[owner][item] if owner in numbers else item
+        for owner, item in zip(owners, frame["video"], strict=True)
+    ]
+    return pd.Series(paired, index=frame.index, dtype=object)
 
 
 def find_items(frame: pd.DataFrame) -> pd.Index:

@@ -150,6 +150,40 @@ def test_appraises_error_spans_and_tutorial_change_nothing(saved):
     assert [(s.name, s.z, s.ratings) for s in result.systems] == [("A", 0.5, 2), ("B", 0, 2)]
 
 
+RESAVED = [
+    str,
+    lambda text: text.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("utf-8-sig"),
+    lambda text: text.replace(",", "\t").encode("utf-16"),
+]
+
+
+@pytest.mark.parametrize("resave", RESAVED, ids=range(3))
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "u,A,1,TGT,eng,deu,0,1.5,9.5\nu,A,1,TGT,eng,deu,90,9.7,10.5\n",
+        "u,A,1,TGT,eng,deu,90,d,False,[],9.7,10.5\nu,A,1,TGT,eng,deu,0,d,False,[],1.5,9.5\n",
+        "u,A,1,TGT,eng,deu,0\nu,A,1,TGT,eng,deu,90\n",
+    ],
+    ids=["oldest first", "newest first", "no times"],
+)
+def test_appraises_later_score_stands(saved, rows, resave):
+    another = "w" + rows.split("\n")[0][1:]
+    ratings = read_ratings(saved(resave(rows + another)))
+    assert ratings.assessor.tolist() == ["u", "w"] and ratings.score.iloc[0] == 90
+
+
+@pytest.mark.parametrize("resave", RESAVED, ids=range(3))
+def test_appraises_degraded_documents_may_have_their_own_item_numbers(saved, resave):
+    rows = [(10, "TGT", "d1#A"), (9, "TGT", "d1#A"), (31, "BAD", "d1#A#bad1")]
+    rows += [(30, "BAD", "d1#A#bad1"), (50, "BAD", "d2#A#bad2")]
+    text = "".join(
+        f"u,A,{n},{kind},eng,deu,{n},{doc},False,[],{n}.5,{n}.7\n" for n, kind, doc in rows
+    )
+    videos = read_ratings(saved(resave(text))).video.tolist()
+    assert videos == ["d1#A/10", "d1#A/9", "d1#A/10", "d1#A/9", "d2#A/50"]
+
+
 def test_per_caption_scores_may_have_spaces_between_columns(saved):
     text = "SYS SID RAW.SCR Z.SCR N \nA.0 121 76.5 0.25 18 \nB.1 121 57 -0.75 9 \n"
     rows = [["A.0", "121", 76.5, 0.25, 18], ["B.1", "121", 57, -0.75, 9]]
