@@ -76,7 +76,9 @@ def latest_scores(frame: pd.DataFrame) -> pd.DataFrame:
     # Exports list the newest first as often as last, so the rows' order counts only without times.
     time = frame.index.to_series()
     if "end" in frame.columns:
-        time = pd.to_numeric(frame["end"].str.replace(",", "."), errors="coerce")
+        # A spreadsheet may group the digits, so only the last mark is the decimal one.
+        ungrouped = frame["end"].str.replace(r"\s|[.,](?=.*[.,])", "", regex=True)
+        time = pd.to_numeric(ungrouped.str.replace(",", "."), errors="coerce")
     return frame[~(time < time.groupby(item).transform("max"))]
 
 
