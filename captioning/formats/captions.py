@@ -198,7 +198,7 @@ def _with_videos(entries: list[Entry], doc_ids: Path) -> Iterator[Entry]:
     request = Request(DOCUMENTS)
     records = _find_records(doc_ids, request)
     for number, (_, values) in enumerate(records.rows):
-        if LINE in values:
+        if isinstance(values.get(LINE), int):
             values[LINE] -= 1
         elif not records.id_column and not {KEY, "docid"} & {*values, *map(column_key, values)}:
             values[LINE] = number

@@ -12,6 +12,7 @@ from captioning.formats.records.fields import Fields
 from captioning.formats.text import EXTENSIONS, name_of, read_text
 
 LMMS_SAMPLES = re.compile(r"(?P<time>\d{8}_\d{4,6})_samples_(?P<task>.+)")
+NOTES = re.compile(r"readme|licen[cs]e|rank\d+_metric_eval_done", re.IGNORECASE)
 LMMS_SCORES = re.compile(r'\s*\{\s*"results"\s*:.*"configs"\s*:.*"versions"\s*:', re.DOTALL)
 
 
@@ -41,6 +42,8 @@ def read_systems(
     `labels` has the path that the user knows a file by, where an upload has moved it.
     """
     files, skipped = caption_files(paths)
+    if doc_ids:
+        files = [file for file in files if file.resolve() != Path(doc_ids).resolve()]
     if name is not None and len(files) > 1:
         raise UserError("A name can be given to one file's system only.")
     known_as = {file: (labels or {}).get(file, file) for file in files}
@@ -91,7 +94,7 @@ def caption_files(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
             if file.is_file() and not any(part.startswith((".", "__", "~$")) for part in parts):
                 # lmms-eval writes each model's captions again, for benchmarks' servers.
                 is_copy = "submissions" in parts[:-1] and any(path.rglob("*results.json"))
-                is_note = file.name.lower().startswith(("readme", "licen", "rank"))
+                is_note = NOTES.match(file.name)
                 files.setdefault(
                     file, bool(EXTENSIONS.search(file.name)) and not (is_copy or is_note)
                 )

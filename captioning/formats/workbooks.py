@@ -15,7 +15,7 @@ from captioning.formats.text import is_zip, signature_of
 OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 ESCAPED_WHITE_SPACE = re.compile(r"_x(000[9A-D])_")
 RUN = 128  # cells compared at once
-CELL_BYTES = 8
+CELL_BYTES = 32  # a written cell takes about this; a blank between two costs as much time
 
 
 def cell_name(column: int, row: int) -> str:

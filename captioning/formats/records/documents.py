@@ -14,7 +14,9 @@ from captioning.formats.records.names import (
     PLAIN_WORDS,
     PROMPTS,
     ROW_NAMES,
+    SPLIT,
     SPLITS,
+    SYSTEM,
     VALUE,
     holds_sentences,
     is_named,
@@ -67,9 +69,9 @@ class _Finder:
             self.add_videos(where, value, section)
         elif groups := self.groups_of(value):
             for key, records in groups:
-                named = {} if len(groups) == 1 or key.lower() in SPLITS else {"(system)": key}
+                named = {} if len(groups) == 1 or key.lower() in SPLITS else {SYSTEM: key}
                 if named or key.lower() in SPLITS:
-                    named["(split)"] = key
+                    named[SPLIT] = key
                 for place, record in self.listed(f'{where}, "{key[:60]}"', records):
                     yield Record(place, record | named)
             self.found.section = name_some(key for key, _ in groups)
@@ -104,7 +106,7 @@ class _Finder:
             for inner, text in pairs_of(value):
                 video, group = (key, inner) if videos_outermost else (inner, key)
                 # References are grouped by split, and captions by system.
-                labels = {KEY: video, "(system)": group, "(split)": group}
+                labels = {KEY: video, SYSTEM: group, SPLIT: group}
                 yield from _under_key(f"{place}, {inner[:60]!r}", text, labels)
 
     def add_videos(self, where: str, document: dict[str, Any], read: str) -> None:
@@ -185,7 +187,7 @@ class _Finder:
 
 
 def _could_be_id(value: object) -> bool:
-    return isinstance(value, str | int) and value != "" and not holds_sentences([value])
+    return isinstance(value, str | int | float) and value != "" and not holds_sentences([value])
 
 
 def _repeat_fields(lines: list[dict[str, Any]]) -> bool:

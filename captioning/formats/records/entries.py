@@ -15,7 +15,15 @@ from captioning.formats.records.fields import (
     find_layout,
     is_sure,
 )
-from captioning.formats.records.names import KEY, LINE, VALUE, best_named, holds_sentences
+from captioning.formats.records.names import (
+    KEY,
+    LINE,
+    SPLIT,
+    SYSTEM,
+    VALUE,
+    best_named,
+    holds_sentences,
+)
 from captioning.formats.records.paths import (
     FieldPath,
     Flat,
@@ -69,11 +77,11 @@ class _Reader:
                 for path, values in flat.items():
                     self.samples.setdefault(path, []).extend(values[:SAMPLE_SIZE])
         self.layouts = {s: find_layout(s, self.samples, records, request) for s in shapes}
-        self.named = any(layout.rivals for layout in self.layouts.values())
         self.unnamed = {path: None for layout in self.layouts.values() for path in layout.unnamed}
         self.wide = len(_outermost(self.unnamed)) > 1 and not records.id_column
         # A record that lacks its prediction must not give the ground truth in its place.
         read = {path for layout in self.layouts.values() for g in layout.rivals for path in g}
+        self.named = {path[0] for path in read}
         self.passed_over = {
             path
             for shape, layout in self.layouts.items()
@@ -136,7 +144,8 @@ class _Reader:
                     paths = [path for rival in layout.rivals for path in rival]
                     raise self.either(record.where, self.noun, paths, "--text-field")
             return [("", texts)]
-        if self.named or not (columns := _outermost(layout.unnamed)):
+        columns = [p for p in _outermost(layout.unnamed) if not self.named or p[0] in self.named]
+        if not columns or any(len(path) > 1 and path[:1] in self.unnamed for path in flat):
             raise self.lacks(record.where, self.noun, flat)
         if len(columns) > 1 and "system" in layout.labels:
             raise self.either(record.where, self.noun, columns, "--text-field")
@@ -179,7 +188,9 @@ class _Reader:
         return found
 
     def lacks(self, where: str, what: str, flat: Flat, option: str = "") -> FieldsError:
-        names = name_some(dotted(path for path in flat if path[0] not in (KEY, LINE)), 12)
+        names = name_some(
+            dotted(path for path in flat if path[0] not in (KEY, LINE, SYSTEM, SPLIT)), 12
+        )
         if self.records.is_table:
             cause = f"{self.name} has no column named {what.removeprefix('field ')}. It has"
         else:

@@ -14,15 +14,18 @@ def join_events(entries: list[Entry], notes: list[str]) -> list[Entry]:
     joined = list(entries)
     places: dict[str, list[int]] = {}
     events: dict[str, dict[tuple[Span, str], None]] = {}
+    untimed: dict[str, str] = {}
     for place, entry in enumerate(entries):
         if not entry.times or not all(isinstance(text, str) for text in entry.texts):
             continue
         texts = [str(text).strip() for text in entry.texts]
+        owner = repr((entry.video, entry.system))
         if "timestamps" in entry.times and len(texts) > 1:
             # ActivityNet's paragraphs were written in this order, whatever their times.
             joined[place] = entry._replace(texts=[" ".join(texts)])
-        elif len(spans := _spans(entry)) == len(texts):
-            owner = repr((entry.video, entry.system))
+        elif len(spans := _spans(entry)) != len(texts):
+            untimed.setdefault(owner, entry.where)
+        else:
             places.setdefault(owner, []).append(place)
             events.setdefault(owner, {}).update(dict.fromkeys(zip(spans, texts, strict=True)))
     for owner, timed in events.items():
@@ -33,6 +36,8 @@ def join_events(entries: list[Entry], notes: list[str]) -> list[Entry]:
                 joined[place] = entries[place]._replace(texts=[paragraph] if first else [])
     if joined != entries:
         notes.append("Each video's timed sentences were joined into one paragraph.")
+    if odd := [where for owner, where in untimed.items() if owner in events]:
+        notes.append(f"A sentence whose times are not numbers was kept apart, at {odd[0]}.")
     return joined
 
 

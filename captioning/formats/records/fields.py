@@ -74,7 +74,7 @@ def find_layout(
     found = find_columns(top, {"system": LABELS["system"], "split": LABELS["split"]})
     found |= find_columns(top, {"seconds": SECONDS})
     labels: dict[str, FieldPath] = {label: (top[position],) for label, position in found.items()}
-    ids = [(records.id_column,)] if records.id_column else _ids(paths, wanted)
+    ids: Group = [p for p in paths if p == (records.id_column,)] or _ids(paths, wanted)
     rest = [path for path in paths if path not in (*ids, *labels.values())]
     # An answer such as "yes" or 3 is no caption.
     texts = [path for path in rest if not is_named(path[-1], ANSWERS) or _worded([path], samples)]
@@ -86,12 +86,16 @@ def find_layout(
     others = [path for path in others if not any(is_named(name, PROMPTS) for name in path)]
     worded = [path for path in others if _worded([path], samples)]
     unnamed = [path for path in worded if not any(is_named(n, wanted.foreign) for n in path)]
-    if not rivals and records.is_table and len(paths) == 2 and ids != [(LINE,)]:
-        unnamed = others  # the one column beside the ids is meant, whatever it holds
-    elif not rivals and records.is_table and len(worded) == 1:
-        unnamed = worded
-    elif not rivals and len(unnamed) == 1 < len(worded):
-        rivals = [[path] for path in worded]
+    if not rivals:
+        asks = any(is_named(path[0], (*PROMPTS, *ANSWERS)) for path in rest)
+        if any(is_named(path[0], wanted.sure) for path in rest):
+            unnamed = []  # the right field is there, but holds no text
+        elif records.is_table and len(paths) == 2 and ids != [(LINE,)]:
+            unnamed = others  # the one column beside the ids is meant, whatever it holds
+        elif records.is_table and len(worded) == 1 and not asks:
+            unnamed = worded
+        elif len(unnamed) == 1 < len(worded):
+            rivals = [[path] for path in worded]
     times = [path for path in paths if column_key(path[-1]) in TIMES]
     return Layout(ids, _contested(rivals, unnamed, samples, wanted), labels, unnamed, times)
 
@@ -102,7 +106,9 @@ def _is_foreign(path: FieldPath, wanted: Wanted) -> bool:
 
 def _ids(paths: Collection[FieldPath], wanted: Wanted) -> Group:
     """The best name at the top of the record, or else every name that lies deeper."""
-    top = {column_key(path[0]): path for path in reversed(list(paths)) if len(path) == 1}
+    top: dict[str, FieldPath] = {
+        column_key(path[0]): path for path in reversed(list(paths)) if len(path) == 1
+    }
     keys = [column_key(name) for name in wanted.ids]
     deeper = [
         path

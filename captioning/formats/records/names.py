@@ -8,7 +8,7 @@ from typing import NamedTuple
 from captioning.formats.tables import Aliases, column_key
 
 # Fields that stand for a place in the file.
-KEY, LINE, VALUE = "(key)", "(line)", "(value)"
+KEY, LINE, VALUE, SYSTEM, SPLIT = "(key)", "(line)", "(value)", "(system)", "(split)"
 
 # A bare `id` comes last: beside any other of these, it may number the rows.
 VIDEO_NAMES = (

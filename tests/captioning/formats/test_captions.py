@@ -176,6 +176,7 @@ REFUSED = [
     ("a.csv", "video\n1\n", "no column named caption"),
     ("a.csv", "a man, in a hat\na dog barks\n", "row 2 is not a row"),
     ("a.tsv", f"A\t1\t{MAN}\n", "no header"),
+    ("a.tsv", '1\ta man\n2\ta dog\n{"a": 1}\ta cat\n', "no column named video id"),
     ("a.txt", " \n", "is empty"),
 ]
 

@@ -192,3 +192,28 @@ def test_parquet_leaves_stored_videos_unread(tmp_path):
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(UserError, match="cannot be read as Parquet"):
         read_references(path)
+
+
+@pytest.mark.parametrize("answer", [{}, {"answer": ""}])
+def test_predictions_never_stand_in_for_missing_answers(resaved, answer):
+    path = resaved([{"video": "v1", "question": PROMPT, **answer, "prediction": DOG}])
+    with pytest.raises(FieldsError, match="reference"):
+        read_references(path)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"video": 1, "caption": MAN, "prediction": '{"box": 3}'}],
+        [{"video": 1, "A": MAN, "B": DOG}, {"video": 2, "A": '{"box": 3}', "B": DOG}],
+    ],
+    ids=["for the truth", "for nothing"],
+)
+def test_a_record_without_text_is_never_passed_over(resaved, rows):
+    with pytest.raises(FieldsError, match=r"\.box"):
+        read_captions(resaved(rows))
+
+
+def test_plain_cells_may_stand_among_records(saved):
+    path = saved("a.tsv", f'1\t[{{"caption": "{MAN}"}}]\n2\t{DOG}\n3\t\n')
+    assert captions(path) == {"1": MAN, "2": DOG, "3": ""}

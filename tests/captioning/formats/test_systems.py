@@ -42,12 +42,12 @@ def test_files_of_one_name_are_named_by_what_tells_them_apart(names):
 
 def test_a_folder_of_lmms_eval_logs(folder):
     scores = {"results": {"vatex": {"alias": "vatex"}}, "configs": {}, "versions": {}}
-    files = {"logs/submissions/vatex.json": [], "logs/.DS_Store": "", "map.json": ["v1"]}
+    files = {"logs/submissions/vatex.json": [], "logs/.DS_Store": "", "logs/map.json": ["v1"]}
     for model in "abc":
         files[f"logs/{model}/{RUN}"] = {"doc_id": 0, "filtered_resps": [f"{model} man runs"]}
         files[f"logs/{model}/20250102_030405_results.json"] = scores
     root = folder(files)
-    read = read_systems([root / "logs"], doc_ids=root / "map.json")
+    read = read_systems([root / "logs"], doc_ids=root / "logs/map.json")
     assert read.captions == {model: {"v1": f"{model} man runs"} for model in "abc"}
     assert read.notes[0].startswith("Left out 4 files without captions")
     assert read.field_notes == [

@@ -169,6 +169,11 @@ def test_alternatives_stay_apart(resaved, times):
     assert read_references(resaved(rows)).texts == {"v1": TRUTH["v1"]}
 
 
+def test_an_event_without_its_time_is_named(saved):
+    path = saved("a.csv", "video,start,end,sentence\nv1,0,5,chop it\nv1,,9,fry it\n")
+    assert "kept apart, at a.csv, row 3" in read_references(path).notes[0]
+
+
 def test_thumb():
     references = read_references(needs.data("thumb/references.json")).texts
     systems = read_captions(needs.data("thumb/ratings.jsonl"), id_field="seg_id").systems
