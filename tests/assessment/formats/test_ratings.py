@@ -164,7 +164,7 @@ RESAVED = [
         "u,A,1,TGT,eng,deu,0,1.5,9.5\nu,A,1,TGT,eng,deu,90,9.7,10.5\n",
         "u,A,1,TGT,eng,deu,90,d,False,[],9.7,10.5\nu,A,1,TGT,eng,deu,0,d,False,[],1.5,9.5\n",
         "u,A,1,TGT,eng,deu,0\nu,A,1,TGT,eng,deu,90\n",
-        'u,A,1,TGT,eng,deu,90,1,"1,000,010.5"\nu,A,1,TGT,eng,deu,0,1,"999,999.5"\n',
+        "u,A,1,TGT,eng,deu,90,1,1 000 010.5\nu,A,1,TGT,eng,deu,0,1,999 999.5\n",
     ],
     ids=["oldest first", "newest first", "no times", "grouped digits"],
 )
