@@ -1,7 +1,8 @@
 """Programs written against version 0.1.0 keep working.
 
 Each line of released_names.txt is one of its modules, with its classes, its functions and their
-arguments, and its `__all__`.
+arguments, and its `__all__`. The three `entries` modules were the readers' inner parts, and keep
+only their paths.
 """
 
 import inspect

@@ -94,8 +94,8 @@ def gap_notes(
             notes.append(f"{system} lacks {count(len(gaps), 'video')}, {fate}: {name_some(gaps)}.")
         if not as_empty and len(gaps) - len(by_all) > MANY_GAPS * (len(videos) - len(by_all)):
             notes.append(
-                f"To keep those videos, leave {system} out (--systems), or rate an empty caption for each "
-                "(--missing empty)."
+                f"To keep those videos, leave {system} out (--systems), or rate an empty caption "
+                "for each (--missing empty)."
             )
     return notes
 
