@@ -22,9 +22,10 @@ from assessment.method.words import word_count
 from assessment.models import Campaign, Clip, Hit, Item, State
 from assessment.models.locking import locked
 from captioning.datasets.leakage import leakage_notes
-from captioning.datasets.queries import checked_name, find_named, videos_in
+from captioning.datasets.queries import checked_name, find_named
+from captioning.datasets.queries import default_split as default_split
 from captioning.errors import UserError, count, name_some
-from captioning.models import Dataset, Split
+from captioning.models import Dataset
 
 # Assumed for videos given by address, whose length dacap never learns.
 TYPICAL_VIDEO_SECONDS = 15.0
@@ -164,10 +165,6 @@ def _extension_bill(
 
 def check_choices(method: str, min_watch: float | None) -> None:
     CampaignOptions(method=method, min_watch=min_watch)
-
-
-def default_split(dataset: Dataset) -> str:
-    return Split.TEST.value if videos_in(dataset, Split.TEST).exists() else "all"
 
 
 def seconds_per_item(sample: Sequence[layout.Clip], min_watch: float | None) -> float:

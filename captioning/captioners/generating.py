@@ -13,13 +13,13 @@ from captioning.datasets.importing import refuse_taken, store_captions
 from captioning.datasets.importing_videos import file_digest
 from captioning.datasets.leakage import leakage_notes, warnings_for
 from captioning.datasets.queries import checked_name, videos_in
+from captioning.datasets.queries import usual_split as usual_split
 from captioning.errors import UserError, count, name_some
 from captioning.formats.ids import video_id
 from captioning.models import (
     Captioner,
     Dataset,
     FeatureSet,
-    Split,
     System,
     TrainingRecord,
     Video,
@@ -45,11 +45,6 @@ def captioner_or_folder(given: str) -> Captioner | Path:
     if Path(given).is_dir() and not Captioner.objects.filter(name=given).exists():
         return Path(given)
     return find_captioner(given)
-
-
-def usual_split(dataset: Dataset) -> str:
-    """The test split, or everything in a dataset that has no splits."""
-    return Split.TEST if dataset.videos.exclude(split="").exists() else "all"
 
 
 def caption_dataset(

@@ -52,6 +52,25 @@ def videos_in(dataset: Dataset, split: str | None = None) -> QuerySet[Video]:
     return dataset.videos.filter(split=split)
 
 
+def default_split(dataset: Dataset) -> str:
+    """To rate: the test split, or all if it is empty."""
+    return _test_if_any(videos_in(dataset, Split.TEST))
+
+
+def scored_split(dataset: Dataset) -> str:
+    """To score: the test split, or all if it has no references."""
+    return _test_if_any(videos_in(dataset, Split.TEST).filter(HAS_REFERENCES))
+
+
+def usual_split(dataset: Dataset) -> str:
+    """To caption: the test split, even an empty one, or all in a dataset that has no splits."""
+    return _test_if_any(dataset.videos.exclude(split=""))
+
+
+def _test_if_any(videos: QuerySet[Video]) -> str:
+    return Split.TEST.value if videos.exists() else "all"
+
+
 def references_of(dataset: Dataset, split: str | None = None) -> dict[str, list[str]]:
     references = defaultdict(list)
     rows = Reference.objects.filter(video__in=videos_in(dataset, split)).order_by("video", "id")

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from captioning.captioners import training_sets
 from captioning.captioners.feature_sets import extract_features, extraction_report
-from captioning.captioners.generating import caption_dataset, caption_notes, usual_split
+from captioning.captioners.generating import caption_dataset, caption_notes
 from captioning.captioners.training import find_captioner, train_captioner
 from captioning.datasets.importing import Report
 from captioning.datasets.importing_videos import add_videos
+from captioning.datasets.queries import usual_split
 from captioning.errors import count
 from captioning.jobs.uploads import uploaded_paths
 from captioning.metrics.settings import QUICK

@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from captioning.datasets.leakage import leakage_notes
-from captioning.datasets.queries import HAS_REFERENCES, captions_of, references_of
+from captioning.datasets.queries import captions_of, references_of, scored_split
 from captioning.metrics.cautions import coverage
 from captioning.metrics.evaluator import NEEDS_JAVA, Evaluator
 from captioning.metrics.ngrams.index import Floats
@@ -17,7 +17,7 @@ from captioning.metrics.ngrams.java import java_available
 from captioning.metrics.scores import COLUMNS, FROM_TOTALS, Scores, in_order
 from captioning.metrics.settings import QUICK, References, Settings, chosen_metrics, digest
 from captioning.metrics.systems import CaptionsBySystem, evaluated_references
-from captioning.models import Dataset, Split, StoredScore
+from captioning.models import Dataset, StoredScore
 from captioning.scores.imported_scores import add_scores, remove_scores, with_stored_imports
 from captioning.support.progress import Progress, silent
 
@@ -41,8 +41,7 @@ def score_dataset(
     compute: bool = True,
 ) -> dict[str, Scores]:
     """Score the systems that caption a split: by default the test split, or all if none."""
-    if split is None and dataset.videos.filter(HAS_REFERENCES, split=Split.TEST).exists():
-        split = Split.TEST
+    split = scored_split(dataset) if split is None else split
     captions = {system: own for system, own in captions_of(dataset, split).items() if own}
     references = references_of(dataset, split)
     systems = stored_scores(references, captions, metrics, compute, progress, dataset=dataset)

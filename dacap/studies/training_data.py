@@ -9,12 +9,7 @@ from assessment.campaigns.creating import create_campaign
 from assessment.method.design import Method
 from assessment.models import Campaign, State
 from captioning.captioners.feature_sets import choose_features
-from captioning.captioners.generating import (
-    caption_dataset,
-    caption_notes,
-    captionable,
-    usual_split,
-)
+from captioning.captioners.generating import caption_dataset, caption_notes, captionable
 from captioning.captioners.training import train_captioner
 from captioning.captioners.training_sets import Strategy, prune
 from captioning.datasets.queries import (
@@ -22,6 +17,7 @@ from captioning.datasets.queries import (
     captions_of,
     checked_name,
     references_of,
+    usual_split,
     videos_in,
 )
 from captioning.errors import UserError

@@ -9,9 +9,8 @@ from captioning.captioners.generating import (
     caption_files,
     caption_notes,
     captioner_or_folder,
-    usual_split,
 )
-from captioning.datasets.queries import captions_of, find_dataset
+from captioning.datasets.queries import captions_of, find_dataset, usual_split
 from captioning.errors import UserError, count
 from captioning.models import Captioner, Split
 from dacap.management.command import DacapCommand, positive
