@@ -8,18 +8,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from safetensors import SafetensorError
 
 from captioning.captioners.feature_sets import choose_features, load_features
+from captioning.captioners.options import TrainingOptions
 from captioning.captioners.training_sets import training_references
 from captioning.datasets.leakage import marks_of
 from captioning.datasets.queries import checked_name, find_named, references_of
 from captioning.errors import UserError, count, name_some
 from captioning.models import Captioner, Dataset, Split, TrainingRecord
-from captioning.networks.settings import DEFAULT_SEED, Settings, choose_settings
+from captioning.networks.settings import Settings
 from captioning.support.progress import Progress, silent
 from captioning.support.storage import (
     delete_folder,
@@ -39,36 +40,24 @@ CHECKPOINT_SHARE = 0.02
 
 
 def train_captioner(
-    dataset: Dataset,
-    *,
-    model: str,
-    name: str,
-    epochs: int | None = None,
-    seed: int = DEFAULT_SEED,
-    preset: str = "laptop",
-    training_set: str | None = None,
-    backbone: str | None = None,
-    options: Mapping[str, object] | None = None,
-    word_vectors: Path | None = None,
-    replace: bool = False,
-    progress: Progress = silent,
+    dataset: Dataset, *, word_vectors: Path | None = None, progress: Progress = silent, **given: Any
 ) -> Captioner:
     """Train on the train split, and keep the epoch that does best on the validate split.
 
-    `options` change the preset's settings. Called again with the same settings and data, it
+    It takes any of the `TrainingOptions`. Called again with the same settings and data, it
     resumes an unfinished run, and returns a finished one as it is. Videos that have no features
     are left out, with a note. `replace` never discards another dataset's captioner.
     """
-    name = checked_name(name, "captioner")
-    chosen = {"seed": seed, **({} if epochs is None else {"epochs": epochs}), **(options or {})}
-    settings = choose_settings(model, preset, chosen)
+    chosen = TrainingOptions(**given)
+    name, training_set = checked_name(chosen.name, "captioner"), chosen.training_set
+    settings = chosen.settings()
     if not (references := training_references(dataset, training_set)):
         raise UserError(
             f"The train split of {dataset.name} is empty: none of its videos has a reference. "
             "Add references, then split the dataset if their file gives no split."
         )
     held_out = references_of(dataset, Split.VALIDATE)
-    feature_set = choose_features(dataset, backbone)
+    feature_set = choose_features(dataset, chosen.backbone)
     described = set(feature_set.arrays.values_list("video__name", flat=True))
     if described.isdisjoint(references):
         raise UserError(
@@ -87,7 +76,7 @@ def train_captioner(
     examples = Examples(references, features), Examples(held_out, features)
     training = Training(settings, *examples, word_vectors)
     training.notes += notes
-    captioner = _resumable(dataset, name, training, replace) or Captioner.objects.create(
+    captioner = _resumable(dataset, name, training, chosen.replace) or Captioner.objects.create(
         name=name,
         dataset=dataset,
         training_set=training_set or "",

@@ -1,10 +1,13 @@
 """What each kind of job does: one call, from arguments that JSON can hold to a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any
 
 from captioning.captioners import training_sets
 from captioning.captioners.feature_sets import extract_features, extraction_report
 from captioning.captioners.generating import caption_dataset, caption_notes
+from captioning.captioners.options import TrainingOptions
 from captioning.captioners.training import find_captioner, train_captioner
 from captioning.datasets.importing import Report
 from captioning.datasets.importing_videos import add_videos
@@ -14,7 +17,6 @@ from captioning.jobs.uploads import uploaded_paths
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes
 from captioning.models import Dataset
-from captioning.networks.settings import DEFAULT_SEED
 from captioning.scores.stored_scores import score_dataset
 from captioning.support.progress import Progress
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES, FeatureSettings
@@ -44,34 +46,17 @@ def prune(
     return Report(training_sets.prune(dataset, strategy, name, seed, progress).summary)
 
 
-def train(
-    dataset: Dataset,
-    progress: Progress,
-    model: str,
-    name: str,
-    epochs: int | None = None,
-    seed: int = DEFAULT_SEED,
-    preset: str = "laptop",
-    training_set: str | None = None,
-    backbone: str | None = None,
-    options: Mapping[str, object] | None = None,
-    replace: bool = False,
-) -> Report:
-    captioner = train_captioner(
-        dataset,
-        model=model,
-        name=name,
-        epochs=epochs,
-        seed=seed,
-        preset=preset,
-        training_set=training_set,
-        backbone=backbone,
-        options=options,
-        replace=replace,
-        progress=progress,
-    )
+def train(dataset: Dataset, progress: Progress, *ordered: Any, **named: Any) -> Report:
+    chosen = TrainingOptions(*ordered, **named)
+    captioner = train_captioner(dataset, progress=progress, **vars(chosen))
     summary = f"{captioner.name} is trained, and keeps epoch {captioner.best_epoch}"
     return Report(summary, captioner.notes)
+
+
+# `start_job` holds a job's arguments to its signature, so this one spells out the declared ones.
+_parameters = [*signature(train).parameters.values()][:2]
+_parameters += signature(TrainingOptions).parameters.values()
+vars(train)["__signature__"] = signature(train).replace(parameters=_parameters)
 
 
 def caption(

@@ -1,14 +1,15 @@
 """Everything that decides how a captioner is trained. It imports no torch, so forms can use it."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from captioning.errors import UserError
+from captioning.support.options import LARGEST, Option, options_of
 
 MODELS = ("s2vt", "scn")
-PRESETS = ("laptop", "paper")
+PRESET_NAMES = {"laptop": "Laptop: small and quick", "paper": "Paper: as published"}
+PRESETS = tuple(PRESET_NAMES)
 SAMPLING = ("teacher", "argmax", "multinomial")
 DEFAULT_SEED = 1
 MAX_BEAM = 64
@@ -16,72 +17,79 @@ MAX_BEAM = 64
 OFF_IF_ABSENT = ("condensed_size", "averaging")
 
 
-def _number(default: float, least: float, most: float = math.inf) -> Any:
-    return field(default=default, metadata={"range": (least, most)})
+def _named(*choices: str) -> dict[str, str]:
+    return {choice: choice for choice in choices}
 
 
-def _choice(*choices: str) -> Any:
-    return field(default=choices[0], metadata={"choices": choices})
+ModelName = Annotated[str, Option("Model", choices={model: model.upper() for model in MODELS})]
+Preset = Annotated[str, Option("Preset", choices=PRESET_NAMES, advanced=True)]
+Seed = Annotated[int, Option("Seed", least=0, advanced=True)]
 
 
 @dataclass(frozen=True)
 class Settings:
     """docs/captioners.md explains each field."""
 
-    model: str = _choice(*MODELS)
-    preset: str = _choice(*PRESETS)
-    seed: int = _number(DEFAULT_SEED, 0, 2**31 - 1)
+    model: ModelName = "s2vt"
+    preset: Preset = "laptop"
+    seed: Seed = DEFAULT_SEED
 
-    hidden_size: int = _number(256, 1)
-    word_size: int = _number(192, 1)
-    factor_size: int = _number(128, 1)
-    tags: int = _number(300, 1)
-    tagger_size: int = _number(512, 1)
-    tagger_epochs: int = _number(30, 1)
+    hidden_size: int = 256
+    word_size: int = 192
+    factor_size: int = 128
+    tags: int = 300
+    tagger_size: int = 512
+    tagger_epochs: int = 30
 
     # For these two, 0 means no limit, and a limit that suits the references.
-    vocabulary_size: int = _number(3000, 0)
-    max_words: int = _number(0, 0)
-    min_count: int = _number(1, 1)
+    vocabulary_size: Annotated[int, Option(least=0)] = 3000
+    max_words: Annotated[int, Option(least=0)] = 0
+    min_count: int = 1
     standardise: bool = True
-    condensed_size: int = _number(0, 0)
+    condensed_size: Annotated[int, Option(least=0)] = 0
 
     # Training lasts for whichever is longer, so that a small dataset gets enough steps.
-    epochs: int = _number(4, 0)
-    steps: int = _number(300, 0)
-    batch_size: int = _number(128, 1)
-    references_together: int = _number(4, 1)
-    consensus: float = _number(1.0, 0, 4)
-    optimiser: str = _choice("adam", "sgd")
-    learning_rate: float = _number(4e-3, 1e-9)
-    schedule: str = _choice("linear", "staircase", "constant")
-    weight_decay: float = _number(0.3, 0)
-    clip: float = _number(0.0, 0)
-    averaging: float = _number(0.0, 0, 1)
+    epochs: Annotated[int, Option(least=0)] = 4
+    steps: Annotated[int, Option(least=0)] = 300
+    batch_size: int = 128
+    references_together: int = 4
+    consensus: Annotated[float, Option(least=0, most=4)] = 1.0
+    optimiser: Annotated[str, Option(choices=_named("adam", "sgd"))] = "adam"
+    learning_rate: Annotated[float, Option(least=1e-9)] = 4e-3
+    schedule: Annotated[str, Option(choices=_named("linear", "staircase", "constant"))] = "linear"
+    weight_decay: Annotated[float, Option(least=0)] = 0.3
+    clip: Annotated[float, Option(least=0)] = 0.0
+    averaging: Annotated[float, Option(least=0, most=1)] = 0.0
 
-    feature_dropout: float = _number(0.1, 0, 0.95)
-    word_dropout: float = _number(0.0, 0, 0.95)
-    output_dropout: float = _number(0.2, 0, 0.95)
-    sampling: str = _choice(*SAMPLING)
-    sampling_limit: float = _number(0.4, 0, 1)
-    beta: float = _number(0.7, 0, 2)
+    feature_dropout: Annotated[float, Option(least=0, most=0.95)] = 0.1
+    word_dropout: Annotated[float, Option(least=0, most=0.95)] = 0.0
+    output_dropout: Annotated[float, Option(least=0, most=0.95)] = 0.2
+    sampling: Annotated[
+        str, Option("Teacher forcing, or scheduled sampling", choices=_named(*SAMPLING))
+    ] = "teacher"
+    sampling_limit: Annotated[float, Option(least=0, most=1)] = 0.4
+    beta: Annotated[
+        float, Option("A caption's loss is divided by its length to this power", least=0, most=2)
+    ] = 0.7
     meteor: bool = True
     bf16: bool = True
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            value = getattr(self, setting.name)
-            if choices := setting.metadata.get("choices"):
-                if value not in choices:
-                    raise UserError(f"{setting.name} is {' or '.join(choices)}, not {value!r}.")
-            elif limits := setting.metadata.get("range"):
-                least, most = limits
-                if not (math.isfinite(value) and least <= value <= most):
-                    allowed = f"{least} or more" if most == math.inf else f"{least} to {most}"
-                    raise UserError(f"{setting.name} must be {allowed}, not {value}.")
+        # Mistakes are told by the name that `--set` takes, since most settings have no label.
+        for name, option in SETTINGS.items():
+            value, least, most = getattr(self, name), option.least, option.most
+            if option.choices and value not in option.choices:
+                raise UserError(f"{name} is {' or '.join(option.choices)}, not {value!r}.")
+            if option.is_number and not option.is_within(value):
+                open_ended = most == LARGEST and value < least
+                allowed = f"{least} or more" if open_ended else f"{least} to {most}"
+                raise UserError(f"{name} must be {allowed}, not {value}.")
         if not (self.epochs or self.steps):
             raise UserError("Training needs at least one epoch or one step.")
 
+
+SETTINGS = options_of(Settings)
+OPTIONS = tuple(name for name in SETTINGS if name not in ("model", "preset"))
 
 _PUBLISHED = {
     "vocabulary_size": 0,
@@ -134,11 +142,10 @@ _PRESETS: dict[tuple[str, str], dict[str, Any]] = {
         "sampling": "multinomial",
     },
 }
-OPTIONS = tuple(item.name for item in fields(Settings) if item.name not in ("model", "preset"))
 
 
 def choose_settings(
-    model: str, preset: str = "laptop", options: Mapping[str, object] | None = None
+    model: str, preset: str = Settings.preset, options: Mapping[str, object] | None = None
 ) -> Settings:
     """A preset with some of its settings changed. Values may be given as text."""
     changes = {name: _convert(name, value) for name, value in (options or {}).items()}
@@ -150,7 +157,7 @@ def choose_settings(
 def _convert(name: str, value: object) -> Any:
     if name not in OPTIONS:
         raise UserError(f"There is no setting {name!r}. There are: {', '.join(OPTIONS)}.")
-    kind = type(getattr(Settings, name))
+    kind = SETTINGS[name].kind
     try:
         if kind is bool:
             return {"true": True, "false": False}[str(value).lower()]

@@ -52,7 +52,8 @@ def texts(**options: Any) -> fields.ListField:
 
 
 def option_field(option: Option) -> fields.Field[Any, Any, Any, Any]:
-    common: dict[str, Any] = {"required": False, "help_text": f"{option.label}. {option.help}"}
+    common: dict[str, Any] = {"required": option.required}
+    common |= {"help_text": f"{option.label}. {option.help}"}
     if option.choices:
         return fields.ChoiceField(list(option.choices), **common)
     if option.is_number:

@@ -9,12 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 
+from captioning.captioners.options import OPTIONS
 from captioning.errors import without_flags
 from captioning.jobs import cancel_job, resume_job, start_job
 from captioning.metrics.scores import COLUMNS
 from captioning.models import Job, Split, TrainingSet
-from captioning.networks.settings import MAX_BEAM, MODELS, PRESETS
-from dacap.api.base import Reading, checked, flag, text, whole
+from captioning.networks.settings import MAX_BEAM
+from dacap.api.base import OptionsSerializer, Reading, checked, flag, text, whole
 
 
 def split_field() -> fields.ChoiceField:
@@ -69,16 +70,8 @@ class PruneSerializer(Serializer[Any]):
     seed = whole(0)
 
 
-class TrainSerializer(Serializer[Any]):
-    model = fields.ChoiceField(MODELS)
-    name = text(required=True)
-    epochs = whole()
-    seed = whole(0)
-    preset = fields.ChoiceField(PRESETS, required=False)
-    training_set = text()
-    backbone = text()
-    options = fields.DictField(child=fields.CharField(), required=False)
-    replace = flag()
+class TrainSerializer(OptionsSerializer):
+    options = OPTIONS
 
 
 class CaptionSerializer(Serializer[Any]):

@@ -25,6 +25,8 @@ def add_flags(parser: ArgumentParser, options: Iterable[Option]) -> None:
             details, text = {"action": "store_false"}, f"Do not {text[0].lower()}{text[1:]}"
         elif option.kind is bool:
             details = {"action": BooleanOptionalAction}
+        elif option.pairs:
+            details = {"type": assignment, "action": "append", "metavar": "NAME=VALUE"}
         elif option.choices:
             details = {"choices": list(option.choices)}
         else:
@@ -32,16 +34,26 @@ def add_flags(parser: ArgumentParser, options: Iterable[Option]) -> None:
             details = {"type": partial(_parse, option), "metavar": metavar}
         if option.kind is not bool and option.default is not None:
             text += f" Default: {option.default}."
-        parser.add_argument(flag, dest=option.name, default=SUPPRESS, help=text, **details)
+        details |= {"dest": option.name, "required": option.required}
+        parser.add_argument(flag, default=SUPPRESS, help=text, **details)
 
 
 def given(parsed: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any]:
     """The values of those flags that were given."""
-    return {
-        one.name: read_object(parsed[one.name]) if one.kind is dict else parsed[one.name]
-        for one in options
-        if one.name in parsed
-    }
+    return {one.name: _value(one, parsed[one.name]) for one in options if one.name in parsed}
+
+
+def _value(option: Option, parsed: Any) -> Any:
+    if option.kind is dict:
+        return dict(parsed) if option.pairs else read_object(parsed)
+    return parsed
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name.strip().replace("-", "_"), value.strip()
 
 
 def read_object(path: Path) -> dict[str, Any]:

@@ -52,8 +52,8 @@ class ActionForm(forms.Form, Generic[Subject]):
         raise NotImplementedError
 
     def add_options(self, options: Iterable[Option]) -> None:
-        """A field for each, but for those that hold a mapping."""
-        shown = [option for option in options if option.kind is not dict]
+        """A field for each, but for a mapping that is read from a file."""
+        shown = [option for option in options if option.kind is not dict or option.pairs]
         self.fields.update({option.name: option_field(option) for option in shown})
         self.folded += tuple(option.name for option in shown if option.advanced)
 
@@ -165,10 +165,18 @@ def asked(request: HttpRequest, parameter: str) -> str:
     return request.GET.get(parameter, "").replace("\0", "").strip()
 
 
+class PairsField(forms.CharField):
+    def clean(self, value: Any) -> dict[str, str] | None:
+        pairs = [pair.partition("=") for pair in super().clean(value).split()]
+        if not all(equals for _, equals, _ in pairs):
+            raise forms.ValidationError("Write each as name=value, with spaces between them.")
+        return {name: text for name, _, text in pairs} or None
+
+
 def option_field(option: Option) -> forms.Field:
     """It may be left empty, for the declared default. A list's choices are still to be offered."""
     common: dict[str, Any] = {"label": option.label, "help_text": option.help}
-    common |= {"initial": option.default, "required": option.kind is list}
+    common |= {"initial": option.default, "required": option.required or option.kind is list}
     if option.choices:
         # A choice that needs explaining gets a line of its own.
         explained = any(len(label) > 30 for label in option.choices.values())
@@ -182,6 +190,7 @@ def option_field(option: Option) -> forms.Field:
         float: forms.FloatField,
         Decimal: partial(forms.DecimalField, decimal_places=2),
         str: forms.CharField,
+        dict: PairsField,
         list: partial(forms.MultipleChoiceField, widget=forms.CheckboxSelectMultiple),
     }
     return fields[option.kind](**common)

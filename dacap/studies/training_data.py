@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from assessment.campaigns.creating import create_campaign
@@ -10,6 +10,7 @@ from assessment.method.design import Method
 from assessment.models import Campaign, State
 from captioning.captioners.feature_sets import choose_features
 from captioning.captioners.generating import caption_dataset, caption_notes, captionable
+from captioning.captioners.options import TrainingOptions
 from captioning.captioners.training import train_captioner
 from captioning.captioners.training_sets import Strategy, prune
 from captioning.datasets.queries import (
@@ -26,7 +27,7 @@ from captioning.metrics.analysis.bootstrap import Uncertainty, bootstrap
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK, chosen_metrics
 from captioning.models import Dataset, FeatureSet, Split, TrainingSet
-from captioning.networks.settings import DEFAULT_SEED, Settings, choose_settings
+from captioning.networks.settings import Settings
 from captioning.scores.stored_scores import stored_scores
 from captioning.support.progress import Progress, silent
 
@@ -61,23 +62,19 @@ def run_study(
     dataset: Dataset,
     *,
     name: str | None = None,
-    model: str = "s2vt",
+    model: str = Settings.model,
     test_dataset: Dataset | None = None,
     split: str | None = None,
-    epochs: int | None = None,
-    seed: int = DEFAULT_SEED,
-    preset: str = "laptop",
-    backbone: str | None = None,
-    options: Mapping[str, object] | None = None,
     sentence_model: str = sts.DEFAULT,
     metrics: Iterable[str] = (*QUICK, "meteor"),
     method: str = Method.GUARDED,
     videos: int | None = None,
-    replace: bool = False,
     progress: Progress = silent,
+    **training: Any,
 ) -> Study:
     """Prune three ways, train NAME-ALL, -HOM, -DIV and -RAND, score them, and build a campaign.
 
+    It takes the `TrainingOptions`, but for `training_set`.
     Every stage keeps its work, so the same call resumes a study that was stopped.
     """
     name = checked_name(name or f"{dataset.name}-{model}", "study")
@@ -85,10 +82,11 @@ def run_study(
     split = split or (Split.TEST.value if tested == dataset else usual_split(tested))
     # Whatever would fail after hours of training fails now.
     metrics = chosen_metrics(metrics)
+    chosen = TrainingOptions(model, name, training_set=None, **training)
     # Drawing references by their consensus would prune ALL's outliers too.
-    changes = {"consensus": 0, **({} if epochs is None else {"epochs": epochs}), **(options or {})}
-    settings = choose_settings(model, preset, changes)
-    features = choose_features(dataset, backbone)
+    changes = {"consensus": 0, **(chosen.options or {})}
+    settings, seed = replace(chosen, options=changes).settings(), chosen.seed
+    features = choose_features(dataset, chosen.backbone)
     _check_can_caption(tested, split, features)
 
     training_sets = {
@@ -102,22 +100,18 @@ def run_study(
         def report(stage: str, done: int, total: int, label: str = label) -> None:
             progress(f"{label}: {stage}", done, total)
 
-        captioner = train_captioner(
-            dataset,
-            model=model,
+        own = replace(
+            chosen,
             name=f"{name}-{label}",
-            seed=seed,
-            preset=preset,
             training_set=training_set.name if training_set else None,
             backbone=features.name,
             options=changes | {"epochs": 0, "steps": steps},
-            replace=replace,
-            progress=report,
         )
+        captioner = train_captioner(dataset, progress=report, **vars(own))
         # Consent to discard an earlier study does not reach an imported system of the same name.
         imported = tested.systems.filter(name=captioner.name, training_record=None).exists()
         system = caption_dataset(
-            captioner, tested, split, progress=report, replace=replace and not imported
+            captioner, tested, split, progress=report, replace=chosen.replace and not imported
         )
         notes += [*captioner.notes, *caption_notes(system, split)]
         systems.append(system.name)

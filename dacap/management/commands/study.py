@@ -1,16 +1,32 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from typing import Any
 
+from assessment.campaigns.options import OPTIONS as CAMPAIGN
 from assessment.crowds.links import open_link
-from assessment.method.design import Method
+from captioning.captioners.options import OPTIONS as TRAINING
 from captioning.datasets.queries import find_dataset
 from captioning.metrics import sts
 from captioning.metrics.analysis.tables import render_scores, render_uncertainty
 from captioning.models import Split
-from captioning.networks.settings import DEFAULT_SEED, MODELS, PRESETS
-from dacap.management.command import DacapCommand, positive, seed
-from dacap.management.commands.train import assignment
+from captioning.networks.settings import SETTINGS
+from dacap.management.command import DacapCommand
+from dacap.management.flags import add_flags, given
 from dacap.studies.training_data import Study, run_study
+
+# A study makes its own training sets, and these mean something else for four captioners.
+_OWN = {
+    "model": SETTINGS["model"],
+    "name": replace(
+        TRAINING["name"], help="Starts the four systems'. Default: DATASET-MODEL.", required=False
+    ),
+    "epochs": replace(TRAINING["epochs"], help="Of ALL. The others train for as many steps."),
+    "replace": replace(
+        TRAINING["replace"], label="Discard an earlier study's captioners and captions"
+    ),
+}
+OPTIONS = [option for option in (TRAINING | _OWN).values() if option.name != "training_set"]
+OPTIONS += [replace(CAMPAIGN["method"], help="Of the campaign."), CAMPAIGN["videos"]]
 
 
 class Command(DacapCommand):
@@ -22,31 +38,11 @@ class Command(DacapCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("dataset")
-        add("--name", help="starts the four systems' names (default: DATASET-MODEL)")
-        add("--model", choices=MODELS, default="s2vt")
+        add_flags(parser, OPTIONS)
         add("--test-dataset", metavar="DATASET", help="caption this one instead")
         add("--split", choices=[*Split.values, "all"], help="to caption (default: test)")
-        add("--epochs", type=positive, help="of ALL; the others train for as many steps")
-        add("--seed", type=seed, default=DEFAULT_SEED)
-        add("--preset", choices=PRESETS, default="laptop", help="paper: as published")
-        add("--backbone", help="whose features, where the dataset has several")
-        add(
-            "--set",
-            type=assignment,
-            action="append",
-            default=[],
-            metavar="NAME=VALUE",
-            help="change a setting, as in `dacap train`",
-        )
         add("--sts-model", default=sts.DEFAULT, help="for pruning (default: %(default)s)")
         add("--metrics", default="bleu,meteor,rouge,cider", help="default: %(default)s")
-        add("--method", choices=list(map(str, Method)), default="guarded", help="of the campaign")
-        add("--videos", type=positive, metavar="N", help="rate a sample (default: all)")
-        add(
-            "--replace",
-            action="store_true",
-            help="discard an earlier study's captioners and captions",
-        )
         add("--json", action="store_true", help="print everything, as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -54,23 +50,17 @@ class Command(DacapCommand):
         study = run_study(
             find_dataset(options["dataset"]),
             test_dataset=find_dataset(other) if other else None,
-            options=dict(options["set"]),
+            split=options["split"],
             sentence_model=options["sts_model"],
             metrics=options["metrics"].split(","),
             progress=self.progress,
-            **{name: options[name] for name in _PASSED_AS_GIVEN},
+            **given(options, OPTIONS),
         )
         self.note(*study.notes)
         if options["json"]:
             self.print_json(study.to_dict())
         else:
             self.stdout.write(_render(study))
-
-
-_PASSED_AS_GIVEN = (
-    *("name", "model", "split", "epochs", "seed", "preset", "backbone"),
-    *("method", "videos", "replace"),
-)
 
 
 def _render(study: Study) -> str:

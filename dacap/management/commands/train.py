@@ -1,20 +1,20 @@
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from captioning.captioners.options import OPTIONS
 from captioning.captioners.training import export_captioner, train_captioner
 from captioning.datasets.queries import find_dataset
 from captioning.metrics.scores import OVERALL_OF
 from captioning.models import Captioner
-from captioning.networks.settings import DEFAULT_SEED, MODELS, OPTIONS, PRESETS, SAMPLING
-from dacap.management.command import DacapCommand, positive, seed
+from captioning.networks import settings
+from dacap.management.command import DacapCommand
+from dacap.management.flags import add_flags, given
+from dacap.management.flags import assignment as assignment
 
-
-def assignment(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    return name.strip().replace("-", "_"), value.strip()
+# Settings with a flag of their own. Their defaults are the preset's.
+SHORTCUTS = [replace(settings.SETTINGS[name], default=None) for name in ("sampling", "beta")]
 
 
 class Command(DacapCommand):
@@ -23,43 +23,16 @@ class Command(DacapCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("dataset")
-        add("--model", required=True, choices=MODELS)
-        add("--name", required=True, help="of the captioner, and of the systems that it makes")
-        add("--epochs", type=positive, help="default: the preset's, or more on a small dataset")
-        add("--seed", type=seed, default=DEFAULT_SEED)
-        add("--preset", choices=PRESETS, default="laptop", help="paper: as published")
-        add("--training-set", metavar="NAME", help="made by `dacap prune` (default: all)")
-        add("--backbone", help="whose features, where the dataset has several")
-        add("--sampling", choices=SAMPLING, help="teacher forcing, or scheduled sampling")
-        add("--beta", type=float, help="a caption's loss is divided by its length to this power")
+        add_flags(parser, [*OPTIONS.values(), *SHORTCUTS])
         add("--word-vectors", type=Path, metavar="FILE", help="GloVe or word2vec text, kept frozen")
-        add(
-            "--set",
-            type=assignment,
-            action="append",
-            default=[],
-            metavar="NAME=VALUE",
-            help=f"change any setting: {', '.join(OPTIONS)}",
-        )
         add("--out", type=Path, metavar="FOLDER", help="also copy the portable model here")
-        add("--replace", action="store_true", help="discard this dataset's captioner of that name")
+        parser.epilog = f"--set changes any of: {', '.join(settings.OPTIONS)}."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        named = {name: options[name] for name in ("sampling", "beta") if options[name] is not None}
-        captioner = train_captioner(
-            find_dataset(options["dataset"]),
-            model=options["model"],
-            name=options["name"],
-            epochs=options["epochs"],
-            seed=options["seed"],
-            preset=options["preset"],
-            training_set=options["training_set"],
-            backbone=options["backbone"],
-            options=dict(options["set"]) | named,
-            word_vectors=options["word_vectors"],
-            replace=options["replace"],
-            progress=self.progress,
-        )
+        chosen = given(options, OPTIONS.values())
+        chosen["options"] = chosen.get("options", {}) | given(options, SHORTCUTS)
+        dataset, vectors = find_dataset(options["dataset"]), options["word_vectors"]
+        captioner = train_captioner(dataset, word_vectors=vectors, progress=self.progress, **chosen)
         self.note(*captioner.notes)
         self.print_curves(captioner)
         if options["out"]:

@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from captioning.captioners.options import OPTIONS, TrainingOptions
 from captioning.captioners.training import refuse_foreign_name
 from captioning.datasets.browsing import how_many
-from captioning.errors import UserError
+from captioning.datasets.queries import checked_name
 from captioning.jobs import start_job
 from captioning.models import Captioner, Dataset, TrainingSet, VideoFeatures
-from captioning.networks.settings import DEFAULT_SEED, MAX_BEAM, MODELS, choose_settings
+from captioning.networks.settings import MAX_BEAM
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES
 from dacap.pages.forms import SPLITS, ActionForm, name_field, number_field, page, tick_field
 from dacap.pages.jobs import recent_jobs
@@ -56,36 +57,25 @@ class Prune(JobForm):
 
 class Train(JobForm):
     do, button = "train", "Train"
-    folded = ("preset", "epochs", "seed", "options", "replace")
-    name = name_field("Name")
-    model = forms.ChoiceField(choices=[(model, model.upper()) for model in MODELS])
-    backbone = forms.ChoiceField(label="Features", required=False, widget=GROWING)
-    training_set = forms.ChoiceField(required=False, widget=GROWING)
-    preset = forms.ChoiceField(
-        choices=[("laptop", "Laptop: small and quick"), ("paper", "Paper: as published")]
-    )
-    epochs = number_field("Epochs", "Empty: the preset's.")
-    seed = number_field("Seed", initial=DEFAULT_SEED, least=0)
-    options = forms.CharField(
-        label="Other settings", required=False, help_text="As in: hidden_size=512 beta=0.7"
-    )
-    replace = tick_field("Discard this dataset's captioner of the same name")
 
     def prepare(self) -> None:
-        features = self.subject.feature_sets.values_list("name", "name")
-        self.offer("backbone", list(features) or [("", "None yet")])
+        self.add_options(OPTIONS.values())
+        self.order_fields(["name", "model", "backbone"])
+        features = list(self.subject.feature_sets.values_list("name", "name"))
         pruned = self.subject.training_sets.values_list("name", "name")
-        self.offer("training_set", [("", "All references"), *pruned])
+        for name, choices in (
+            ("backbone", features or [("", "None yet")]),
+            ("training_set", [("", "All references"), *pruned]),
+        ):
+            self.fields[name] = forms.ChoiceField(
+                label=OPTIONS[name].label, choices=choices, required=False, widget=GROWING
+            )
 
     def given(self) -> dict[str, Any]:
         given = super().given()
-        refuse_foreign_name(self.subject, given["name"])
-        pairs = [pair.partition("=") for pair in given.pop("options", "").split()]
-        if not all(equals for _, equals, _ in pairs):
-            raise UserError("Write each other setting as name=value, with spaces between them.")
-        if options := {name: value for name, _, value in pairs}:
-            choose_settings(given["model"], given["preset"], options)
-            given["options"] = options
+        # What the job would refuse is refused here, while it can still be mended.
+        refuse_foreign_name(self.subject, checked_name(given["name"], "captioner"))
+        TrainingOptions(**given).settings()
         return given
 
 
