@@ -1,13 +1,5 @@
-import pickle
-import zlib
-from typing import IO
+"""The name by which version 0.1.0's settings chose their cache. It is now Django's own."""
 
 from django.core.cache.backends.filebased import FileBasedCache
 
-
-class UncompressedCache(FileBasedCache):
-    """Results are mostly floats, which zlib takes long to shrink by little."""
-
-    def _write_content(self, file: IO[bytes], timeout: float | None, value: object) -> None:
-        pickle.dump(self.get_backend_timeout(timeout), file, pickle.HIGHEST_PROTOCOL)
-        file.write(zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), level=0))
+UncompressedCache = FileBasedCache
