@@ -1,4 +1,9 @@
-"""The worker. Each job gets a process, which frees its memory and may crash without harm."""
+"""The worker. Each job gets a process, which frees its memory and may crash without harm.
+
+huey's consumer is not used. It serves one queue, and when told to stop it either waits for the job
+or abandons it, where this hands it back. Its periodic tasks come once a minute, through the very
+queue whose losses the sweep makes good.
+"""
 
 import logging
 import signal

@@ -18,7 +18,7 @@ from dacap.studies.training_data import Study, run_study
 _OWN = {
     "model": SETTINGS["model"],
     "name": replace(
-        TRAINING["name"], help="Starts the four systems'. Default: DATASET-MODEL.", required=False
+        TRAINING["name"], help="Starts the systems' names. Default: DATASET-MODEL.", required=False
     ),
     "epochs": replace(TRAINING["epochs"], help="Of ALL. The others train for as many steps."),
     "replace": replace(
