@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from assessment.campaigns.creating import create_campaign
+from assessment.campaigns.options import CampaignOptions
 from assessment.method.design import Method
 from assessment.models import Campaign, State
 from captioning.captioners.feature_sets import choose_features
@@ -82,6 +83,7 @@ def run_study(
     split = split or (Split.TEST.value if tested == dataset else usual_split(tested))
     # Whatever would fail after hours of training fails now.
     metrics = chosen_metrics(metrics)
+    CampaignOptions(method=method, videos=videos)
     chosen = TrainingOptions(model, name, training_set=None, **training)
     # Drawing references by their consensus would prune ALL's outliers too.
     changes = {"consensus": 0, **(chosen.options or {})}

@@ -106,3 +106,8 @@ def test_what_cannot_be_captioned_is_refused_before_any_training(dataset, make_d
     with pytest.raises(UserError, match="The validate split of d is empty"):
         study(dataset, split="validate")
     assert not Captioner.objects.exists()
+
+
+def test_a_campaign_option_is_checked_before_any_training(make_dataset, dacap):
+    with pytest.raises(UserError, match="Videos must be 1 or more"):
+        dacap("study", make_dataset().name, "--videos", 0)
