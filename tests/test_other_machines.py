@@ -90,7 +90,7 @@ def needy(dataset, progress, module):
 
 
 def test_compose_passes_on_every_setting_in_the_manual():
-    manual = (needs.ROOT / "docs/deployment.md").read_text(encoding="utf-8")
+    manual = (needs.ROOT / "docs/reference/server.md").read_text(encoding="utf-8")
     rows = [row for row in manual.splitlines() if row.startswith("| `D")]
     settings = {name for row in rows for name in row.split("|")[1].split("`")[1::2]}
     compose = yaml.safe_load((needs.ROOT / "deploy/compose.yaml").read_text())

@@ -26,7 +26,7 @@ def _choice(*choices: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """docs/captioners.md explains each field."""
+    """docs/reference/captioners.md explains each field."""
 
     model: str = _choice(*MODELS)
     preset: str = _choice(*PRESETS)
