@@ -15,7 +15,7 @@ class Bill:
     total: Decimal
     # What it pays for, so that a confirmation cannot be used for anything else.
     covers: Sequence[str]
-    # Such a bill is put even to a script, which is otherwise only told the cost.
+    # A wasteful bill needs confirming even by a script, which is otherwise only told the cost.
     wasteful: bool = False
 
     @property

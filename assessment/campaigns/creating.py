@@ -28,7 +28,7 @@ from captioning.models import Dataset, Split
 
 # Assumed for videos given by address, whose length dacap never learns.
 TYPICAL_VIDEO_SECONDS = 15.0
-# How a note on the HITs' design begins, until the study grows.
+# Matches the start of a note that stops being true when the campaign is extended.
 SMALL_STUDY = re.compile(r"^For a small study \([^)]*\)")
 
 

@@ -85,7 +85,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     tally = Assessor.objects.filter(pk__in=finished.values("assessor")).aggregate(
         **{standing.value: Count("pk", filter=has_standing(standing)) for standing in Standing}
     )
-    # One imagined success keeps the estimate finite while nobody has been kept.
+    # Add-one smoothing keeps the estimate finite while nobody has been kept.
     keep_rate = (tally["kept"] + 1) / (sum(tally.values()) + 1)
     worked = earning(finished).values_list("claimed_at", "finished_at", F("reward") + F("bonus"))
     times = [(end - start).total_seconds() / 60 for start, end, _ in worked if end]

@@ -26,7 +26,7 @@ def admit(campaign: Campaign, source: str, panel_id: str | None = None) -> Asses
     known = campaign.assessors.filter(panel_id__source=source, panel_id__value=value)
     if assessor := known.first():
         return assessor
-    # An invitation is the researcher's own doing.
+    # An erased person can be invited again, since the researcher chose to do so.
     if source != INVITATION and finished_before_erasure(campaign, source, value):
         raise Erased("You took part in this study before, and your data were erased.")
     try:

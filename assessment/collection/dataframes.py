@@ -16,7 +16,7 @@ from captioning.formats.spreadsheet import write_csv
 
 RATING_COLUMNS = ["assessor", "hit", "system", "video", "kind", "score"]
 RATING_EXTRAS = ["item", "position", "seconds", "video_seconds", "too_fast"]
-# Up to here, as when an assessor is reviewed, only the clips that were rated are read.
+# Up to this many ratings, as when one assessor is reviewed, only the rated clips are read.
 FEW_RATINGS = 900
 
 
@@ -88,7 +88,7 @@ def ratings_frame(
 
 
 def _clips(campaign: Campaign, ratings: pd.DataFrame) -> pd.DataFrame:
-    """Read apart: a clip's row is long, and joining it to every rating would triple the time."""
+    """A separate query: a clip's row is long, and a join to every rating triples the time."""
     clips = campaign.clips.all()
     if 0 < len(ratings) <= FEW_RATINGS:
         clips = Clip.objects.filter(pk__in=ratings["clip"].unique().tolist())

@@ -89,7 +89,7 @@ def next_offer(assessor: Assessor) -> int | Refusal:
         .order_by("kept", "number")
         .values_list("pk", "number", "kept", "finished")
     )
-    # So many must include one that nobody is doing, and no later HIT can be needier than that.
+    # With one more HIT than pending attempts, at least one is free, and no later one is needier.
     neediest = list(wanting[: len(pending) + 1])
     free = [
         (kept + pending[hit], number, hit)

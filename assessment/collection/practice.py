@@ -22,7 +22,7 @@ class PracticeItem:
 
 
 def practice_items(hit: Hit) -> list[PracticeItem]:
-    """None is an item of the HIT, whose answer the feedback would give away. So there are fewer,
+    """They are never items of the HIT, since the feedback would give those away. There are fewer,
     or none, where the HIT uses up the true captions."""
     campaign = hit.campaign
     rated = defaultdict(set)
@@ -54,7 +54,7 @@ def practice_items(hit: Hit) -> list[PracticeItem]:
 
 
 def _typical(references: list[str]) -> str | None:
-    """The one that agrees most with the others, since datasets hold some that are plain wrong."""
+    """The reference that agrees most with the others, since datasets hold some that are wrong."""
     contents = {text: content_words(text) for text in references}
 
     def agreement(text: str) -> float:

@@ -128,7 +128,7 @@ def _still_there(assignment: Assignment | None) -> Assignment:
     return assignment
 
 
-# The next two functions use SQL, since the ORM takes ten times longer to write it than it runs.
+# The next two use raw SQL, since the ORM takes ten times longer to build a query than to run it.
 
 
 def _look_up(token: str, position: int, now: datetime) -> Place:
@@ -195,7 +195,7 @@ def _stored(time: datetime | None) -> str | None:
 
 
 def _change(rating: Rating, position: int, allowed: bool) -> None:
-    """Apply a change to the last rating. A repeat of what is stored, or of less, does nothing."""
+    """Apply a change to the last rating. A repeated or older request does nothing."""
     if not rating.changes:
         return
     older = Rating.objects.filter(

@@ -1,4 +1,4 @@
-"""scipy's tests for thousands of samples. A call costs far more than one small test."""
+"""scipy's tests on many samples at once, since its overhead outweighs one small test."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -33,7 +33,7 @@ def in_batches(test: Callable[..., Numbers], *sides: Sequence[Numbers]) -> Numbe
     def run(batch: list[int]) -> None:
         p[batch] = test(*(np.array([side[place] for place in batch]) for side in sides))
 
-    # Ranking a long sample releases the interpreter's lock.
+    # Threads help here, since ranking a long sample releases the GIL.
     with ThreadPoolExecutor(THREADS) as pool:
         list((pool.map if len(batches) > 1 else map)(run, batches))
     return p
@@ -43,7 +43,7 @@ def paired_p(drops: Numbers) -> Numbers:
     """The one-sided t-test that each row's drops are above zero."""
     if drops.shape[1] < 2:
         return np.full(len(drops), np.nan)
-    # Drops that are all alike have no t: they are certain if positive, and nothing otherwise.
+    # Equal drops have no variance and so no t statistic: p is 0 if they are positive, else 1.
     p = np.where(drops[:, 0] > 0, 0.0, 1.0)
     if (varied := np.ptp(drops, axis=1) > 1e-9).any():
         p[varied] = stats.ttest_1samp(drops[varied], 0, axis=1, alternative="greater").pvalue

@@ -128,7 +128,7 @@ def choose_design(
 
 
 def _controls_for(share: float, videos: int) -> int:
-    # Half the videos give the pairs; with one reference each, the mismatches need the other half.
+    # At most half the videos: if each has one reference, the other half supply the mismatches.
     return max(FEWEST_CONTROLS, min(round(share), videos // 2))
 
 

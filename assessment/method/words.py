@@ -9,7 +9,7 @@ SOUTHEAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
 # Kana and Chinese characters
 EAST_ASIAN = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = SOUTHEAST_ASIAN + EAST_ASIAN
-# Vowel signs and accents are no letters to `re`, yet belong to the letter before them.
+# `re` does not count vowel signs and accents as letters, but they are part of the word.
 _MARK = rf"(?:(?!\w)[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff{_UNSPACED}])"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _JOINER = rf"[^\s{_UNSPACED}\u3000-\u303f\uff00-\uff65]"

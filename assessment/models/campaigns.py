@@ -65,7 +65,7 @@ class Campaign(models.Model):
     # Why a platform may still be sending people to a campaign that is not open.
     recruiting_alarm = models.TextField(blank=True)
     opened_at = models.DateTimeField(auto_now_add=True)
-    # As a batch or a platform's study, which may be rated or paid for where dacap cannot see it.
+    # Whether it went out as a batch or a platform's study, where dacap cannot see all the work.
     handed_out = models.BooleanField(default=False)
     erased_assessors = models.PositiveIntegerField(default=0)
     # Replaced whenever a result could change, so that it can key the cache.
@@ -82,7 +82,7 @@ class Campaign(models.Model):
         return Design(Method(self.method), self.system_items, self.controls)
 
     def fingerprint(self, *parts: object) -> str:
-        """One that no other campaign gives, and from which the parts cannot be read."""
+        """A one-way hash of the parts, salted so that it differs between campaigns."""
         return hashlib.sha256(json.dumps([self.token, *parts]).encode()).hexdigest()
 
 
@@ -130,7 +130,7 @@ class Item(models.Model):
     position = models.PositiveSmallIntegerField()
     kind = models.CharField(max_length=10)
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="items")
-    # As given; `method.display.shown` makes it uniform on screen.
+    # As given; `method.hits.display.shown` makes it uniform on screen.
     caption = models.TextField()
     # The systems credited. Empty for references, degraded captions and mismatches.
     systems = models.JSONField()

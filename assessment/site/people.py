@@ -16,7 +16,7 @@ VISIT_PARAMETER = "visit"
 
 
 def newcomer_path(campaign: Campaign) -> str:
-    """A personal link that is stored only once it is used, so that a link preview is nobody."""
+    """A personal link that is stored only once used, so that a link preview adds no assessor."""
     return f"{reverse('rating-personal', args=[new_token()])}?{OPEN_PARAMETER}={campaign.token}"
 
 

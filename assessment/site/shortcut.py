@@ -1,4 +1,4 @@
-"""A middleware that saves a sound rating at once.
+"""A middleware that saves a valid rating before Django's routing.
 
 Routing, sessions and the REST framework would double the cost of the one request that a crowd
 sends in bulk. Anything amiss goes on to `api.SaveView`, which explains it.

@@ -32,7 +32,7 @@ def chosen_metrics(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def digest(texts: Sequence[str]) -> str:
-    """The lengths go in too, so that no two lists of texts run together alike."""
+    """Lengths are hashed too, so that ['ab', 'c'] and ['a', 'bc'] differ."""
     lengths = np.fromiter(chain([len(texts)], map(len, texts)), "<u4").tobytes()
     return hashlib.sha256(lengths + "".join(texts).encode(errors="surrogatepass")).hexdigest()
 

@@ -36,5 +36,5 @@ def _die_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
-    # No tidying: everything stored must survive a kill in any case.
+    # Exit with no clean-up: everything stored must survive a kill in any case.
     os._exit(1)

@@ -99,7 +99,7 @@ class PictureEncoder:
     def write(self, frame: av.VideoFrame, start: Fraction, end: Fraction) -> None:
         frame.pts, frame.time_base = round(start / _TICK), _TICK
         if self._kept is not None and (frame.pts - self._kept) * _TICK * MOST_FRAME_RATE < 1:
-            # Too soon after the last frame, which stays in its place.
+            # Over the cap on frame rate: drop this frame, and show the last one for longer.
             self._lengths[self._kept] = round(end / _TICK) - self._kept
             return
         self._kept = frame.pts
@@ -119,7 +119,7 @@ class PictureEncoder:
             return
         self._graph.push(frame)
         for shown in _ready(self._graph):
-            shown.pict_type = PictureType.NONE  # or the source's frame types bind the encoder
+            shown.pict_type = PictureType.NONE  # else the encoder copies the source's types
             self._encode(shown)
 
     def _encode(self, frame: av.VideoFrame | None) -> None:

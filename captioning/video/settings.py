@@ -37,7 +37,7 @@ class FeatureSettings:
             raise UserError("The number of frames, and the step between them, must be 1 or more.")
         object.__setattr__(self, "backbone", _anchored(self.backbone))
         object.__setattr__(self, "motion", _anchored(self.motion) if self.motion else None)
-        if self.every:  # unused then, so it must not make equal settings differ
+        if self.every:  # `frames` is unused then, and must not make equal settings differ
             object.__setattr__(self, "frames", DEFAULT_FRAMES)
 
     def __str__(self) -> str:

@@ -31,7 +31,7 @@ def settings_for(public_url: str, other_hosts: str) -> dict[str, Any]:
         "SECURE_SSL_HOST": public.netloc,
         "SESSION_COOKIE_SECURE": True,
         "CSRF_COOKIE_SECURE": True,
-        # Browsers' preload lists ask for a year, so a month binds nobody for good.
+        # Preload lists require a year, so with a month the host is never put on one for good.
         "SECURE_HSTS_SECONDS": 30 * 24 * 3600,
         "SECURE_HSTS_INCLUDE_SUBDOMAINS": True,
         "SECURE_HSTS_PRELOAD": True,

@@ -17,7 +17,7 @@ from dacap.server.refusals import is_api, refusal
 
 # More than a rating writes, so that on a filling disk this fails first.
 TRIAL_BYTES = 64 * 1024
-# Anyone may ask, so one trial answers for this long.
+# Anyone can call /healthz, so one successful trial write is reused for this long.
 TRIAL_SECONDS = 2
 
 _healthy_until = 0.0
@@ -29,7 +29,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     """200 while the database takes writes. A full or read-only one can still be read."""
     global _healthy_until
     if time.monotonic() >= _healthy_until:
-        # An expired session is a row that nothing reads, should a kill leave it behind.
+        # The trial write is an expired session, which is harmless if a kill leaves it behind.
         Session.objects.create(
             session_key=secrets.token_hex(16),
             session_data=secrets.token_hex(TRIAL_BYTES // 2),
@@ -40,7 +40,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """A 503 for what can pass, such as a full disk: the rating page then tries again."""
+    """A 503 for a temporary fault, such as a full disk: the rating page then tries again."""
     global _healthy_until
     _healthy_until = 0.0
     error = sys.exception()

@@ -50,7 +50,7 @@ def client_address(request: HttpRequest) -> str:
     peer: str = request.META.get("REMOTE_ADDR", "")
     forwarded: str = request.META.get("HTTP_X_FORWARDED_FOR", "")
     if forwarded and _is_private(peer):
-        # Entries before the last are the client's own word.
+        # Only the last entry comes from our proxy. The client can forge the earlier ones.
         return forwarded.rpartition(",")[2].strip()
     return peer
 

@@ -40,7 +40,7 @@ def serve(
     """
     address, port = _free_address(host, port)
     if not ipaddress.ip_address(address).is_loopback and not settings.PUBLIC_URL:
-        # Told to face the network, but not under which name.
+        # It listens on the network with no public address set, so accept any host name.
         os.environ.setdefault("DACAP_ALLOWED_HOSTS", "*")
     reached_at = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     own_name = f"[{reached_at}]" if ":" in reached_at else reached_at

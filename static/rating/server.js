@@ -56,7 +56,7 @@ async function ask(url, body, rules, texts) {
   for (let pause = 250; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const started = Date.now();
     const { reply, trouble } = await attempt(url, body, rules, patience);
-    // A swamped server still works through what was given up. Equal waits would keep it swamped.
+    // Back off: a busy server still processes abandoned requests, so retries add to its load.
     if (Date.now() - started > 0.9 * patience) patience = Math.min(2 * patience, MOST_PATIENCE_MS);
     const hadTrouble = !byId("offline").hidden;
     showTrouble(trouble, texts);
@@ -65,7 +65,7 @@ async function ask(url, body, rules, texts) {
       return reply;
     }
     await new Promise((resume) => {
-      // Spread out, so that a crowd does not greet a restarted server all at once.
+      // Jitter, so that a crowd does not retry against a restarted server all at once.
       setTimeout(resume, pause * (0.5 + Math.random()));
       window.addEventListener("online", resume, { once: true });
     });

@@ -40,7 +40,7 @@ class Batch:
 
 
 def campaign_digest(campaign: Campaign, *parts: object) -> str:
-    """A fingerprint that no other campaign gives, and from which the parts cannot be read."""
+    """A one-way hash of the parts, salted so that it differs between campaigns."""
     return hashlib.sha256(inert_json([campaign.token, *parts]).encode()).hexdigest()
 
 

@@ -46,7 +46,7 @@ class Imported:
     known: int
     # Rows that were left out on purpose, or that deserve a look.
     notes: list[str]
-    # Rows that could not be read. They cost no other row anything.
+    # Rows that could not be read. The other rows are still stored.
     faults: list[str]
 
     @property

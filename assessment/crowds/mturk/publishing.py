@@ -162,7 +162,7 @@ def _request(crowd: Crowd, offer: Offer, reward: Decimal) -> dict[str, Any]:
         "Description": description[:2000],
         "Keywords": "video, caption, rating",
         "Reward": str(reward),
-        # Ten or more to a HIT would double the fee, and let each worker do only one.
+        # Ten or more assignments in a HIT would double the fee, and let a worker do only one.
         "MaxAssignments": 1,
         "LifetimeInSeconds": offer.days * DAY,
         "AssignmentDurationInSeconds": 60 * max(60, 3 * expected_minutes(crowd.campaign)),

@@ -16,12 +16,12 @@ from captioning.errors import UserError
 from captioning.formats.tables import clean_cell, read_table
 
 REQUIRED = ("AssignmentId", "WorkerId", "Input.hit")
-# Crowd-form gathers all fields in the second.
+# MTurk's crowd-form element gathers all fields in the second of these columns.
 ANSWERS = ("Answer.ratings", "Answer.taskAnswers")
 OPTIONAL = ("AssignmentStatus", "AcceptTime", "SubmitTime", "Turkle.Username", "Reward")
 STATUSES = ("submitted", "approved", "rejected")
 HOURS_BEHIND_UTC = {"UTC": 0, "GMT": 0, "PST": 8, "PDT": 7}
-# 2100, in the milliseconds of a browser's clock.
+# The year 2100, in the milliseconds of a browser's clock.
 LATEST_CLOCK = 4_102_444_800_000
 
 _TIME = re.compile(r"\w{3} (\w{3} +\d+ [\d:]+) (\w+) (\d{4})")

@@ -42,7 +42,7 @@ class Submission:
 
     @property
     def paid_by_bonus(self) -> bool:
-        """As someone who was timed out may be, before the platform lets them submit after all."""
+        """Whether bonuses cover the reward, as for someone paid that way after being timed out."""
         return self.bonus >= self.reward > 0
 
     @property
@@ -81,7 +81,7 @@ def with_records(crowd: Crowd, listed: Iterable[Submission]) -> list[Submission]
 
 
 def _with_erased(crowd: Crowd, submissions: list[Submission]) -> list[Submission]:
-    """Each erased HIT vouches for one submission by that person: first, one that is paid."""
+    """Mark one submission as finished for each of a person's erased HITs, approved ones first."""
     erased = ErasedAttempt.objects.filter(hit__campaign=crowd.campaign)
     left = Counter(erased.values_list("person", flat=True))
     vouched = {}

@@ -10,14 +10,14 @@ from assessment.method.hits.items import PlannedItem
 from assessment.method.hits.seeds import Dice
 
 ROUNDS = 60
-# A bound on the work, for large campaigns whose shared captions allow no perfect deal.
+# Bounds the search, for large campaigns whose shared captions allow no exactly equal shares.
 MOST_COMPARISONS = 30_000
 
 
 def deal(items: Sequence[PlannedItem], hits: int, dice: Dice) -> list[list[PlannedItem]]:
     """Split `items` into lists whose sizes differ by one at most.
 
-    Dealing one system after another, like cards, gives shares that are equal within one item.
+    Going round the HITs with one system after another gives shares equal to within one item.
     Swaps then mend what shared captions upset, and send a video's captions to different HITs.
     """
     dealt = sorted(dice.shuffled(items), key=lambda item: (-len(item.systems), item.systems))
@@ -35,7 +35,7 @@ def deal(items: Sequence[PlannedItem], hits: int, dice: Dice) -> list[list[Plann
 
 
 class _Table:
-    """Each HIT's hand of item numbers. All sums are whole numbers, so every machine agrees."""
+    """`hands` has each HIT's item numbers. All sums are whole numbers, so every machine agrees."""
 
     def __init__(self, items: Sequence[PlannedItem], hits: int) -> None:
         self.hands = [np.arange(hit, len(items), hits) for hit in range(hits)]

@@ -1,4 +1,4 @@
-"""Choose a HIT's hidden controls: references, their degraded twins, and mismatches or repeats."""
+"""Choose a HIT's hidden controls: references, degraded copies, and mismatches or repeats."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence

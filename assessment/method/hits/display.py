@@ -30,7 +30,7 @@ def shown(caption: str, uniform: bool = True) -> str:
 
 def _with_capital(text: str) -> str:
     start = len(text) - len(text.lstrip(_OPENERS))
-    if text[start + 1 : start + 2].isupper():  # iPhone
+    if text[start + 1 : start + 2].isupper():  # as in "iPhone"
         return text
     return text[:start] + text[start].title() + text[start + 1 :]
 

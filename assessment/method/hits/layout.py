@@ -63,7 +63,7 @@ def system_items(sample: Sequence[Clip], uniform: bool = True) -> list[PlannedIt
         keys = {system: wording(clip.captions[system]) for system in sorted(clip.captions)}
         alike = Counter(keys.values())
         for system, key in keys.items():
-            # Working out the look is slow, and only needed for captions with the same words.
+            # The displayed text is slow to compute, and matters only where the words are equal.
             look = shown(clip.captions[system], uniform) if alike[key] > 1 else key
             givers.setdefault(look, []).append(system)
         items += [

@@ -8,7 +8,7 @@ from assessment.method.hits.items import Sentence
 from assessment.method.hits.seeds import Dice
 from assessment.method.words import content_words, wording
 
-REST = 200  # searches for which a chosen caption gives way to others as good
+REST = 200  # after a caption is chosen, equally good ones are preferred for this many searches
 
 # A caption made of these alone fits too many videos, whatever words their references use.
 _VAGUE = content_words(

@@ -37,7 +37,7 @@ class _Ring:
         pairs = [(i, item.original) for i, item in enumerate(items) if item.original is not None]
         self._partner = dict(pairs) | {second: first for first, second in pairs}
 
-        # Pairs start face to face, which has room for all of them even if every item is paired.
+        # A pair starts on opposite sides of the ring, which fits even if every item is paired.
         self._seat: dict[int, int] = {}
         for pair, seat in zip(pairs, dice.shuffled(range(size // 2)), strict=False):
             first, second = dice.shuffled(pair)

@@ -125,7 +125,7 @@ class Study:
     def detectable_gap(self, videos: int, assessors: int) -> float:
         spread = USUAL_SPREAD
         by_video = 2 * (spread.caption**2 + spread.noise**2 / self.ratings) / videos
-        # A panel's own taste is part of the gap that it is asked about.
+        # For this panel only, its members' taste is part of the true gap, and is not error.
         true_variance = by_video + (0 if self.panel_only else 2 * spread.taste**2 / assessors)
         if self.method == "classic":
             assumed, units = by_video + 2 * spread.video**2 / videos, videos
@@ -136,7 +136,7 @@ class Study:
         gap = uncertainty.detectable_gap(
             np.array(sqrt(assumed)), np.array(units - 1.0), self.method, self.systems
         )
-        # A test that assumes too small an error still has to overcome the real one.
+        # The test's threshold comes from the error that it assumes, but power from the true error.
         return float(
             gap + stats.norm.ppf(uncertainty.POWER) * (sqrt(true_variance) - sqrt(assumed))
         )

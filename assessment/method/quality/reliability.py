@@ -18,7 +18,7 @@ FEWEST_PAIRS = {"guarded": 6, "classic": 2}
 DEGRADED_LEVEL = 0.05
 MISMATCH_LEVEL = 0.01
 MISMATCH_DROP = 25
-# Laxer, since it rests on half as many references.
+# For references seen before their degraded copy. It is lower, since only about half are.
 FIRST_SIGHT_DROP = 15
 PAIRS_FOR_BOTH_TESTS = 30
 
@@ -137,7 +137,7 @@ def guarded_test(found: Evidence) -> Decision:
         if min(found.mismatches, found.references) < FEWEST_PAIRS["guarded"]:
             return "undecided", f"{scored}, but rated too few of them to be sure ({p_value(p)})."
         return "dropped", f"{scored}, but too unevenly to rule out chance ({p_value(p)})."
-    # A reference that follows its degraded copy can be known for one without the video.
+    # A reference that comes after its degraded copy can be recognised without watching.
     if found.first_sight_drop is not None and round(found.first_sight_drop, 9) < FIRST_SIGHT_DROP:
         return "dropped", (
             f"{scored}, but {below(found.first_sight_drop)} those that no degraded copy had yet "

@@ -6,7 +6,7 @@ from captioning.metrics.scores import Scores
 
 
 def trust_in_metrics(result: Result, scores: Mapping[str, Scores]) -> Trust:
-    """Hold the systems' automatic scores against what people gave the same captions."""
+    """Correlate the systems' automatic scores with people's scores for the same captions."""
     captions = result.captions[~result.captions["human"]]
     caption_z = {
         str(system): dict(zip(rows["video"].tolist(), rows["z"].tolist(), strict=True))

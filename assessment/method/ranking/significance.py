@@ -29,7 +29,7 @@ def rank(captions: Captions, errors: Errors, method: str) -> Ranking:
     z = captions.system_z.round(DECIMALS)
     order = np.argsort(-z[: captions.system_count], kind="stable")
     rows = describe_rows(captions, errors)
-    # Sorted once here, the samples rank far faster in each of their tests.
+    # Sorting each sample once here makes every rank-sum test on it far faster.
     samples = [np.sort(s) for s in split_by(captions.system, captions.z.round(DECIMALS), len(z))]
 
     def compare(matches: list[tuple[int, int]], corrected: bool) -> tuple[Pair, ...]:

@@ -14,7 +14,7 @@ from assessment.method.ranking.caption_scores import Captions, Credits
 from captioning.support.significance import LEVEL
 
 POWER = 0.8
-NO_ERROR = 1e-7  # what rounding leaves of zero
+NO_ERROR = 1e-7  # an error below this is zero, apart from rounding
 FEWEST_ASSESSORS = 2  # to tell how people differ, and so to speak for more than one panel
 FEW_ASSESSORS = 10  # under this, only a large gap can be shown
 
@@ -31,7 +31,7 @@ class Errors:
 
 
 def errors_over_videos(captions: Captions) -> Errors:
-    """For a fixed panel of assessors."""
+    """Errors that allow for videos alone, and so hold for this panel of assessors only."""
     return Errors(np.sqrt(video_variances(captions)), np.maximum(captions.pair_videos - 1.0, 1))
 
 
@@ -87,7 +87,7 @@ def jackknife(unit: Codes, system: Codes, shift: Numbers, size: int) -> Numbers:
 
     A shift is NaN where nothing of the system was left, and so are that system's variances.
     """
-    # Each pair has the units that touch it, so that its test owes nothing to other systems.
+    # A pair counts only the units that rated one of its two systems, so others cannot affect it.
     units = over_pairs(cross_products(unit, system, np.ones(len(unit)), size), shared=1)
     squares = over_pairs(cross_products(unit, system, shift, size), shared=2)
     total = sums(system, shift, size)
@@ -114,9 +114,9 @@ def margin(error: Numbers, freedom: Numbers) -> Numbers:
 
 
 def two_sided_p(gap: Numbers, error: Numbers, freedom: Numbers, videos: Codes) -> Numbers:
-    """1 where there is no gap, or no error to measure it against."""
+    """The t-test's p. It is 1 where there is no gap, or no error to measure it against."""
     p = 2 * stats.t.sf(gap / np.maximum(error, NO_ERROR), freedom)
-    # The very same gap on every video has no t. It is as rare as that many coins falling alike.
+    # A gap that is the same on every video has no t statistic, so use the sign test.
     p = np.where(error <= NO_ERROR, 0.5 ** (videos - 1), p)
     return np.where((gap > NO_ERROR) & np.isfinite(p), p, 1.0)
 

@@ -140,5 +140,5 @@ def _p_value(gap: float, resampled: Floats, videos: int) -> float:
         return 1.0
     error = np.nanstd(resampled) * np.sqrt(videos / (videos - 1))
     p = 2 * float(stdtr(videos - 1, -gap / error)) if error else 0.0
-    # Winning on every video is as much evidence as the videos can give.
+    # p cannot be below the sign test's for winning on every video.
     return max(p, 0.5 ** (videos - 1))

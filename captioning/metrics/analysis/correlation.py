@@ -97,7 +97,7 @@ def correlate(
     caption_z: Mapping[str, Mapping[str, float]],
     system_z: Mapping[str, float] | None = None,
 ) -> Trust:
-    """Hold every metric against people's scores.
+    """Correlate every metric with people's scores.
 
     `caption_z` is by system and then by video. `system_z` is by default the mean of each system's.
     """
@@ -208,7 +208,7 @@ def _williams_tests(columns: Mapping[str, Floats], z: Floats) -> tuple[Williams,
         if _usable(*variables, fewest=4):
             matrix = np.asarray(np.corrcoef(variables))
             first, second, between = matrix[np.triu_indices(3, 1)].tolist()
-            # A metric where less is better, such as an error rate, is turned round first.
+            # A metric where less is better, such as an error rate, is negated first.
             between *= -1 if first * second < 0 else 1
             t, p = williams(abs(first), abs(second), between, len(variables[0]))
             better, worse = (one, other) if t >= 0 else (other, one)

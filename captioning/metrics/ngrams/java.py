@@ -12,7 +12,7 @@ from pathlib import Path
 
 from captioning.errors import UserError
 
-# A decimal-comma locale breaks METEOR's numbers. The JVM's own warnings must not pass for answers.
+# A decimal-comma locale breaks METEOR's numbers, and the JVM's warnings must stay off stdout.
 OPTIONS = (
     "-Xmx512m",
     "-XX:+UseSerialGC",

@@ -90,6 +90,6 @@ def _longest_matches(piece: str) -> list[str]:
         ends = [match.end() for shape in SHAPES if (match := shape.match(piece, start))]
         if ends:
             tokens.append(piece[start : max(ends)])
-        # What has no shape, such as an emoji or a zero-width space, is dropped.
+        # What matches no token pattern, such as an emoji or a zero-width space, is dropped.
         start = max(ends, default=start + 1)
     return tokens

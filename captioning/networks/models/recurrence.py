@@ -66,7 +66,7 @@ def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
 
 
 class _Recurrence(torch.autograd.Function):
-    """Each tensor is split into its steps once: in so short a loop, even slicing shows."""
+    """Each tensor is split into its steps once: in so tight a loop, even slicing is costly."""
 
     @staticmethod
     def forward(

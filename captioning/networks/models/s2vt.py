@@ -23,7 +23,7 @@ class S2VT(Network):
         self.frame_projection = matrix(self.frame_size, projected)
         self.lower_input = matrix(projected, 4 * hidden)
         self.lower_recurrent = matrix(hidden, 4 * hidden)
-        # This cell has to hold the video until the last word, so it starts slow to forget.
+        # This cell has to hold the video until the last word, so its forget bias starts high.
         self.lower_bias = gate_bias(hidden, forget=3.0)
         self.upper_input = matrix(hidden, 4 * hidden)
         self.upper_word = matrix(projected, 4 * hidden)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 
 class Average:
-    """Over about the last `horizon` steps. At 1 or less, the weights stand for themselves."""
+    """An exponential moving average over about `horizon` steps. At 1 or less, it is off."""
 
     def __init__(self, weights: Sequence[Tensor], horizon: float) -> None:
         self.weights = [weight.detach() for weight in weights] if horizon > 1 else []
@@ -29,7 +29,7 @@ class Average:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """The network has the average for weights until the block ends."""
+        """Swap the averaged weights into the network until the block ends."""
         own = [weight.clone() for weight in self.weights]
         for weight, mean in zip(self.weights, self.means.values(), strict=True):
             weight.copy_(mean)

@@ -43,13 +43,13 @@ def word_shares(references: References) -> Tensor:
 
 def fit_condenser(videos: Tensor, shares: Tensor, size: int) -> Tensor:
     """A (features, size) matrix, from each video's standardised features and its word shares."""
-    # The root evens out the noise of common and rare words.
+    # The square root stabilises the variance between common and rare words.
     videos, words = videos.double() - videos.double().mean(0), shares.double().sqrt()
     _, extents, axes = torch.linalg.svd(videos, full_matrices=False)
-    # A fixed penalty, one for each feature, counts for less the more videos there are.
+    # Ridge regression. Its penalty is the number of features, so it matters less with more videos.
     weights = axes @ (videos.T @ words) / (extents[:, None].square() + videos.shape[1])
     _, strengths, topics = torch.linalg.svd(extents[:, None] * weights, full_matrices=False)
-    # Halfway to equal spreads: weak topics get heard, but not as loudly as strong ones.
+    # Partial whitening: weak directions are scaled up, but stay smaller than strong ones.
     condenser: Tensor = (
         axes.T @ (weights @ topics[:size].T) / strengths[:size].clamp_min(1e-6).sqrt()
     )

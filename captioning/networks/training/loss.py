@@ -91,7 +91,7 @@ def _sample_inputs(
                 below = logits.softmax(1, dtype=draws.quantiles.dtype).cumsum(1)
                 quantiles = draws.quantiles[step].index_select(0, captions)[:, None]
                 words = torch.searchsorted(below, quantiles * below[:, -1:])[:, 0]
-                words.clamp_max_(below.shape[1] - 1)  # NaN, once diverged, sorts past the end
+                words.clamp_max_(below.shape[1] - 1)  # if training diverged, NaN sorts last
             inputs.index_copy_(0, to_fill, words)
     return inputs
 

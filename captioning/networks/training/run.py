@@ -141,7 +141,7 @@ class Training:
     def _first_notes(self, asked: Settings) -> list[str]:
         notes = []
         usual = choose_settings(asked.model, asked.preset)
-        # A preset's size is for where it helps. Only a size of the user's own needs an excuse.
+        # Explain why condensing was skipped only if the user, and not the preset, asked for it.
         if asked.condensed_size not in (0, usual.condensed_size) and (
             cause := why_not_condensed(asked, self.train.sentences, len(self.network.centre))
         ):

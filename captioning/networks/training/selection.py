@@ -22,7 +22,7 @@ def with_overall(curves: Curves) -> list[dict[str, Any]]:
 
 
 def best_epoch(curves: Curves) -> int:
-    """Of equals, and so also without validation, the last."""
+    """The epoch with the best Overall. In a tie, or without validation, it is the last."""
     return int(max(reversed(with_overall(curves)), key=lambda row: row["Overall"] or 0)["epoch"])
 
 

@@ -28,7 +28,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def _ending_turn(self) -> Iterator[None]:
-        """Give the turn up afterwards, unless a transaction is then open."""
+        """Release the writers' lock afterwards, unless a transaction is then open."""
         try:
             yield
         finally:

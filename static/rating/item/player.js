@@ -35,7 +35,7 @@ export class Player {
     }
     let before = performance.now();
     setInterval(() => {
-      // A sleeping device or a hidden tab waits for nothing, as it watches nothing.
+      // Time on a sleeping device or in a hidden tab does not count as waiting for the video.
       const seconds = Math.min((performance.now() - before) / 1000, 1);
       before = performance.now();
       if (this.#video && !document.hidden) this.#pass(seconds);
