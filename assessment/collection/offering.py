@@ -93,7 +93,7 @@ def next_offer(assessor: Assessor) -> int | Refusal:
             .order_by("kept", "number")
             .values_list("pk", "number", "kept", "finished")
         )
-        # So many must include one that nobody is doing, and no later HIT can be needier than that.
+        # With one more HIT than pending attempts, one is free, and no later one is needier.
         for hit, number, kept, finished in wanting[: len(pending) + 1]:
             wanted = True
             if kept + pending[hit] < needed and finished + pending[hit] < cap:

@@ -28,7 +28,7 @@ Seed = Annotated[int, Option("Seed", least=0, advanced=True)]
 
 @dataclass(frozen=True)
 class Settings:
-    """docs/captioners.md explains each field."""
+    """docs/reference/captioners.md explains each field."""
 
     model: ModelName = "s2vt"
     preset: Preset = "laptop"
