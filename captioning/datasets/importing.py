@@ -1,17 +1,21 @@
 """Adding references and captions to a dataset. Each import is stored whole or not at all."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Unpack
 
 from django.db import transaction
 
 from captioning.datasets.leakage import moved_videos_notes
 from captioning.datasets.queries import HAS_REFERENCES, PLAYABLE, checked_name, references_of
 from captioning.errors import UserError, count, name_some
-from captioning.formats.captions import read_captions, read_references
+from captioning.formats import suspects
+from captioning.formats.captions import FieldChoice, read_references
+from captioning.formats.systems import Systems, read_systems, shift_warnings
 from captioning.models import Caption, Dataset, Reference, System, TrainingRecord, Video
 
 EXAMPLES = 5
@@ -26,6 +30,10 @@ class Report:
     examples: list[tuple[str, str]] = field(default_factory=list)
     # Those of the notes that tell what it overwrites.
     overwrites: list[str] = field(default_factory=list)
+    # A sentence for each file, and a sample of each field that could be chosen instead.
+    fields_read: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    has_reasoning: bool = False
 
     def will_overwrite(self, *notes: str) -> None:
         self.notes += notes
@@ -60,7 +68,7 @@ def videos_by_name(dataset: Dataset, names: Iterable[str]) -> dict[str, Video]:
 
 def unknown_videos_note(dataset: Dataset, names: Iterable[str], owner: str) -> list[str]:
     """Name the ids that match none of the videos and references that the dataset holds."""
-    known = set(dataset.videos.filter(PLAYABLE | HAS_REFERENCES).values_list("name", flat=True))
+    known = set(_expected(dataset))
     unknown = [name for name in names if name not in known]
     if not known or not unknown:
         return []
@@ -68,10 +76,16 @@ def unknown_videos_note(dataset: Dataset, names: Iterable[str], owner: str) -> l
 
 
 def add_references(
-    dataset: Dataset, path: Path, *, append: bool = False, preview: bool = False
+    dataset: Dataset,
+    path: Path,
+    *,
+    append: bool = False,
+    preview: bool = False,
+    **choice: Unpack[FieldChoice],
 ) -> Report:
     """Give the file's videos its references, in place of their own unless `append` is set."""
-    read = read_references(path)
+    read = read_references(path, **choice)
+    shifts = shift_warnings(path.name, read.texts, read.fields, _expected(dataset))
     before = references_of(dataset)
     texts = {
         video: before.get(video, []) + list(new) if append else list(new)
@@ -81,8 +95,10 @@ def add_references(
     report = Report(
         f"{count(total, 'reference')} for {count(len(texts), 'video')}"
         + (f", and the split of {count(len(read.splits), 'video')}" if read.splits else ""),
-        [*read.notes, *unknown_videos_note(dataset, texts, path.name)],
+        [*shifts, *read.notes, *unknown_videos_note(dataset, texts, path.name)],
         [(video, new[0]) for video, new in islice(read.texts.items(), EXAMPLES) if new],
+        fields_read=[read.fields.note],
+        fields=read.fields.found,
     )
     changed = {video: new for video, new in texts.items() if new and new != before.get(video)}
     if not append and (replaced := [video for video in changed if video in before]):
@@ -123,36 +139,74 @@ def add_captions(
     name: str | None = None,
     replace: bool = False,
     preview: bool = False,
+    strip_reasoning: bool = False,
+    labels: Mapping[Path, PurePath] | None = None,
+    **choice: Unpack[FieldChoice],
 ) -> Report:
-    """Add a system for each file, or for each value of a file's `system` column."""
-    if name is not None and len(paths) > 1:
-        raise UserError("A name can be given to one file's system only.")
-    systems: dict[str, dict[str, str]] = {}
-    origins: dict[str, str] = {}
-    notes = []
-    for path in paths:
-        read = read_captions(path, name)
-        notes += read.notes
-        for given, captions in read.systems.items():
-            system = checked_name(given, "system")
-            if system in systems:
-                raise UserError(f"{origins[system]} and {path.name} both hold a system {system!r}.")
-            systems[system], origins[system] = captions, path.name
+    """Add a system for each file, or for each value of a `system` column. See `read_systems`."""
+    read = read_systems(paths, name, labels=labels, **choice)
+    systems = {checked_name(system, "system"): own for system, own in read.captions.items()}
     if not replace:
         refuse_taken(dataset, systems)
-    first = next(iter(systems.values()), {})
     report = Report(
         "; ".join(f"{system}: {count(len(own), 'caption')}" for system, own in systems.items()),
-        notes + _coverage_notes(dataset, systems),
-        list(islice(first.items(), EXAMPLES)),
+        fields_read=read.field_notes,
+        fields={path: text for own in read.fields.values() for path, text in own.found.items()},
     )
+    if strip_reasoning:
+        report.notes += _strip_reasoning(systems)
+    _check_captions(dataset, read, report)
+    report.notes += read.notes + _coverage_notes(dataset, systems)
+    report.examples = _examples(systems)
     for known in dataset.systems.filter(name__in=systems):
         report.will_overwrite(_replacement_note(known, systems[known.name]))
     if not preview:
         with transaction.atomic():
-            for system, captions in systems.items():
-                store_captions(dataset, system, captions, origins[system], replace)
+            for (system, captions), file in zip(
+                systems.items(), read.origins.values(), strict=True
+            ):
+                store_captions(dataset, system, captions, file.name, replace)
     return report
+
+
+def _expected(dataset: Dataset) -> list[str]:
+    return list(dataset.videos.filter(PLAYABLE | HAS_REFERENCES).values_list("name", flat=True))
+
+
+def _strip_reasoning(systems: Mapping[str, dict[str, str]]) -> list[str]:
+    """Change the captions in place, and say how many."""
+    notes = []
+    for system, captions in systems.items():
+        answers = {video: suspects.strip_reasoning(text) for video, text in captions.items()}
+        if changed := sum(answers[video] != captions[video] for video in captions):
+            notes.append(f"Reasoning was stripped from {count(changed, 'caption')} of {system}.")
+        captions |= answers
+    return notes
+
+
+def _check_captions(dataset: Dataset, read: Systems, report: Report) -> None:
+    """Warn of what people should perhaps not be paid to rate."""
+    references = references_of(dataset)
+    # Until there are videos or references, only the other systems show how many lines are due.
+    videos = _expected(dataset) or list(
+        set(dataset.videos.values_list("name", flat=True)).union(*read.captions.values())
+    )
+    for system, captions in read.captions.items():
+        found = suspects.find_suspects(system, captions, references)
+        report.notes += shift_warnings(system, captions, read.fields[system], videos)
+        report.notes += found.warnings
+        report.has_reasoning |= suspects.Fault.REASONING in found.videos
+    if report.has_reasoning:
+        report.notes.append("Reasoning can be stripped, to keep the answer (--strip-reasoning).")
+
+
+def _examples(systems: Mapping[str, Mapping[str, str]]) -> list[tuple[str, str]]:
+    """Some of each system's, since their files may have been read differently."""
+    return [
+        (f"{system}: {video}" if len(systems) > 1 else video, text)
+        for system, captions in systems.items()
+        for video, text in islice(captions.items(), math.ceil(EXAMPLES / len(systems)))
+    ]
 
 
 def _holdings(system: System) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Unpack
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -11,13 +12,13 @@ from django.db import transaction
 from captioning.datasets.importing import EXAMPLES, Report, unknown_videos_note, videos_by_name
 from captioning.errors import UserError, count, name_some
 from captioning.formats.archives import unpack
-from captioning.formats.captions import read_video_urls
+from captioning.formats.captions import Addresses, FieldChoice, read_addresses
 from captioning.formats.ids import VIDEO_EXTENSIONS, video_id
 from captioning.models import Dataset, Video
 from captioning.support.progress import Progress, silent
 from captioning.support.storage import random_name, store_file
 
-TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".gz")
+TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet", ".gz")
 
 
 def video_folder(dataset: Dataset) -> str:
@@ -31,13 +32,22 @@ def add_videos(
     replace: bool = False,
     preview: bool = False,
     progress: Progress = silent,
+    **choice: Unpack[FieldChoice],
 ) -> Report:
     """Add files, folders, zips, or tables of ids and addresses.
 
     Run again, it skips what is stored. Videos that fail are named at the end, and the rest stay.
     """
+    tables = {
+        path: read_addresses(path, **choice)
+        for path in paths
+        if path.suffix.lower() in TABLE_EXTENSIONS and path.is_file()
+    }
+    if any(choice.values()) and not tables:
+        raise UserError("Fields can be chosen only in a table of addresses, and there is none.")
+    lengths = {name: length for one in tables.values() for name, length in one.seconds.items()}
     with tempfile.TemporaryDirectory() as scratch:
-        sources, notes = _gather(paths, Path(scratch))
+        sources, notes = _gather(paths, tables, Path(scratch))
         if preview:
             notes += _drop_unopenable(sources)
         files = {name: path for name, path in sources.items() if isinstance(path, Path)}
@@ -55,19 +65,40 @@ def add_videos(
         notes += unknown_videos_note(dataset, sources, "This import")
         if same:
             notes.append(f"Already stored: {count(len(same), 'video')}.")
+        timed = dataset.videos.exclude(seconds=None).values_list("name", "seconds")
+        retimed = [name for name, old in timed if name in same and lengths.get(name, old) != old]
         if not preview:
-            _store_urls(dataset, {name: urls[name] for name in urls if name not in same})
+            changed = {name: urls[name] for name in urls if name not in same or name in lengths}
+            _store_urls(dataset, changed, lengths)
             new = {name: (files[name], digests[name]) for name in files if name not in same}
             notes += _store_files(dataset, new, Path(scratch), progress)
     kinds = [count(len(files), "video file")] * bool(files)
     kinds += [count(len(urls), "video address", "video addresses")] * bool(urls)
     examples = [(name, urls.get(name) or files[name].name) for name in list(sources)[:EXAMPLES]]
     report = Report(" and ".join(kinds), notes, examples)
+    for table in tables.values():
+        report.notes += table.notes
+        report.fields_read.append(table.fields.note + _lengths_note(table))
+        report.fields |= table.fields.found
+    if retimed:
+        report.will_overwrite(
+            f"These change the length of {count(len(retimed), 'video')}: {name_some(retimed)}."
+        )
     if other:
         report.will_overwrite(
             f"These replace {count(len(other), 'stored video')}: {name_some(other)}."
         )
     return report
+
+
+def _lengths_note(table: Addresses) -> str:
+    """With their range, by which lengths in frames or milliseconds stand out."""
+    if not (lengths := table.seconds.values()):
+        return ""
+    return (
+        f" It gives the length of {count(len(lengths), 'video')}, "
+        f"from {min(lengths):,g} to {max(lengths):,g} seconds."
+    )
 
 
 def _why_unopenable(path: Path) -> str:
@@ -93,12 +124,16 @@ def _drop_unopenable(sources: dict[str, Path | str]) -> list[str]:
     return [f"These cannot be opened as videos, and will fail: {failing}."] if causes else []
 
 
-def _gather(paths: Sequence[Path], scratch: Path) -> tuple[dict[str, Path | str], list[str]]:
+def _gather(
+    paths: Sequence[Path], tables: dict[Path, Addresses], scratch: Path
+) -> tuple[dict[str, Path | str], list[str]]:
     """Each id's file or address, and a note on the files passed over."""
     sources: dict[str, Path | str] = {}
     skipped: list[str] = []
     for number, path in enumerate(paths):
-        for name, source in _sources_in(path, scratch / str(number), skipped):
+        table = tables.get(path)
+        found = table.urls.items() if table else _files_in(path, scratch / str(number), skipped)
+        for name, source in found:
             if sources.setdefault(name, source) != source:
                 first, second = (
                     str(one).removeprefix(f"{scratch}/") for one in (sources[name], source)
@@ -110,7 +145,7 @@ def _gather(paths: Sequence[Path], scratch: Path) -> tuple[dict[str, Path | str]
     return sources, notes
 
 
-def _sources_in(path: Path, scratch: Path, skipped: list[str]) -> Iterator[tuple[str, Path | str]]:
+def _files_in(path: Path, scratch: Path, skipped: list[str]) -> Iterator[tuple[str, Path]]:
     if not path.exists():
         raise UserError(f"There is no file or folder {path}.")
     if path.is_dir():
@@ -121,9 +156,6 @@ def _sources_in(path: Path, scratch: Path, skipped: list[str]) -> Iterator[tuple
         )
     elif path.suffix.lower() == ".zip":
         inside = unpack(path, scratch)
-    elif path.suffix.lower() in TABLE_EXTENSIONS:
-        yield from read_video_urls(path).items()
-        return
     elif path.suffix.lower() in VIDEO_EXTENSIONS or not _why_unopenable(path):
         yield video_id(path.stem), path.absolute()
         return
@@ -142,10 +174,11 @@ def file_digest(path: Path) -> str:
 
 
 @transaction.atomic
-def _store_urls(dataset: Dataset, urls: dict[str, str]) -> None:
+def _store_urls(dataset: Dataset, urls: dict[str, str], lengths: dict[str, float]) -> None:
     videos = videos_by_name(dataset, urls)
     for name, video in videos.items():
-        video.url, video.file, video.digest, video.seconds = urls[name], "", "", None
+        video.url, video.file, video.digest = urls[name], "", ""
+        video.seconds = lengths.get(name)
     Video.objects.bulk_update(videos.values(), ["url", "file", "digest", "seconds"], 200)
 
 

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 from captioning import limits
 from captioning.errors import UserError, count, name_some
@@ -22,6 +23,7 @@ from captioning.formats.records.names import (
     REFERENCES,
     SPLITS,
     URLS,
+    Wanted,
 )
 from captioning.formats.records.parquet import is_parquet, parquet_records
 from captioning.formats.records.paths import Records
@@ -32,6 +34,14 @@ from captioning.formats.workbooks import is_workbook
 
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]+([/?#][^\x00-\x1f\x7f]*)?", re.IGNORECASE)
+
+
+class FieldChoice(TypedDict, total=False):
+    """What the user says of a file's fields. The paths are dotted, such as `filtered_resps.0`."""
+
+    id_field: str | None
+    text_field: str | None
+    doc_ids: Path | str | None  # a file that maps lmms-eval's `doc_id` to videos
 
 
 @dataclass
@@ -57,16 +67,10 @@ class Addresses:
     fields: Fields
 
 
-def read_references(
-    path: Path | str,
-    *,
-    id_field: str | None = None,
-    text_field: str | None = None,
-    doc_ids: Path | str | None = None,
-) -> References:
+def read_references(path: Path | str, **choice: Unpack[FieldChoice]) -> References:
     """Each video's references, and its split where the file gives one. See `read_captions`."""
     path = Path(path)
-    contents = _read_contents(path, Request(REFERENCES, id_field, text_field), doc_ids)
+    contents = _read_contents(path, REFERENCES, choice)
     references: dict[str, list[str]] = {}
     for video, texts, _ in _cleaned(contents):
         references.setdefault(video, []).extend(filter(None, texts))
@@ -82,20 +86,14 @@ def read_references(
 
 
 def read_captions(
-    path: Path | str,
-    name: str | None = None,
-    *,
-    id_field: str | None = None,
-    text_field: str | None = None,
-    doc_ids: Path | str | None = None,
+    path: Path | str, name: str | None = None, **choice: Unpack[FieldChoice]
 ) -> Captions:
     """One system, called `name` or after the file, or one for each value of a `system` column.
 
-    The fields are dotted paths, such as `filtered_resps.0`. Where one is needed, a `FieldsError`
-    offers those that the file has. `doc_ids` is a file that maps lmms-eval's `doc_id` to videos.
+    Where the fields must be chosen, a `FieldsError` offers those that the file has.
     """
     path = Path(path)
-    contents = _read_contents(path, Request(CAPTIONS, id_field, text_field), doc_ids)
+    contents = _read_contents(path, CAPTIONS, choice)
     named = any(entry.system not in (None, "") for entry in contents.entries)
     only = "" if named else plain_name(name or name_of(path), "system's name", path.name)
     systems: dict[str, dict[str, str]] = {}
@@ -118,28 +116,27 @@ def read_captions(
                 "so they cannot share one name."
             )
         systems = {plain_name(name, "system's name"): systems.popitem()[1]}
-    for system, captions in systems.items():
-        if empty := [video for video, text in captions.items() if not text]:
-            contents.notes.append(
-                f"{system} has an empty caption for {count(len(empty), 'video')}: "
-                f"{name_some(empty)}."
-            )
+    contents.notes.extend(empty_notes(systems))
     return Captions(systems, _notes(path, contents), contents.fields)
 
 
-def read_video_urls(
-    path: Path | str, *, id_field: str | None = None, text_field: str | None = None
-) -> dict[str, str]:
+def empty_notes(systems: Mapping[str, Mapping[str, str]]) -> list[str]:
+    return [
+        f"{system} has an empty caption for {count(len(empty), 'video')}: {name_some(empty)}."
+        for system, captions in systems.items()
+        if (empty := [video for video, text in captions.items() if not text])
+    ]
+
+
+def read_video_urls(path: Path | str, **choice: Unpack[FieldChoice]) -> dict[str, str]:
     """Each video's http or https address. Nothing is fetched."""
-    return read_addresses(path, id_field=id_field, text_field=text_field).urls
+    return read_addresses(path, **choice).urls
 
 
-def read_addresses(
-    path: Path | str, *, id_field: str | None = None, text_field: str | None = None
-) -> Addresses:
+def read_addresses(path: Path | str, **choice: Unpack[FieldChoice]) -> Addresses:
     """Each video's address, and its length where the file gives one in seconds."""
     path = Path(path)
-    contents = _read_contents(path, Request(URLS, id_field, text_field))
+    contents = _read_contents(path, URLS, choice)
     if contents.fields.numbered or not contents.entries:
         raise UserError(f"{path.name} should be a table with the columns video and url.")
     urls: dict[str, str] = {}
@@ -170,9 +167,10 @@ def _seconds(text: str) -> float | None:
     return number if 0 < number < math.inf else None
 
 
-def _read_contents(path: Path, request: Request, doc_ids: Path | str | None = None) -> Contents:
-    if doc_ids and not request.id_field:
-        request = request._replace(id_field="doc_id")
+def _read_contents(path: Path, wanted: Wanted, choice: FieldChoice) -> Contents:
+    doc_ids = choice.get("doc_ids")
+    id_field = choice.get("id_field") or ("doc_id" if doc_ids else None)
+    request = Request(wanted, id_field, choice.get("text_field"))
     entries, notes, fields = read_entries(path.name, _find_records(path, request), request)
     if doc_ids:
         entries = list(_with_videos(entries, Path(doc_ids)))

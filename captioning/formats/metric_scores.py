@@ -9,6 +9,7 @@ from captioning.formats.ids import plain_name, video_id
 from captioning.formats.json_files import is_json, pairs_of, parse_json
 from captioning.formats.records.documents import has_videos_outermost
 from captioning.formats.records.names import LABELS, PLAIN_WORDS, PREDICTIONS, TEXTS
+from captioning.formats.records.parquet import is_parquet, parquet_records
 from captioning.formats.tables import (
     NUMBER,
     Aliases,
@@ -132,6 +133,13 @@ def _holds_numbers(grid: _Grid, position: int) -> bool:
 
 
 def _read_grid(path: Path) -> _Grid:
+    if is_parquet(path):
+        records = parquet_records(path).rows
+        cells = [
+            (where, ["" if value is None else str(value).strip() for value in values.values()])
+            for where, values in records
+        ]
+        return _Grid(list(records[0].values) if records else [], cells)
     if not is_workbook(path) and is_json(path, text := read_text(path)):
         return _json_grid(parse_json(path.name, text))
     table = read_table(path, COLUMNS)

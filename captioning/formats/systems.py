@@ -1,15 +1,20 @@
 """Several systems' captions, from files and from the folders that evaluation tools write."""
 
+import filecmp
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
+from typing import Unpack
 
 from captioning.errors import UserError, count, name_some
-from captioning.formats.captions import read_captions
+from captioning.formats.archives import open_zip, unpack
+from captioning.formats.captions import Captions, FieldChoice, empty_notes, read_captions
 from captioning.formats.records.fields import Fields
-from captioning.formats.text import EXTENSIONS, name_of, read_text
+from captioning.formats.text import EXTENSIONS, data_files, is_zip, name_of, read_text
+from captioning.formats.workbooks import is_workbook
 
 LMMS_SAMPLES = re.compile(r"(?P<time>\d{8}_\d{4,6})_samples_(?P<task>.+)")
 NOTES = re.compile(r"readme|licen[cs]e|rank\d+_metric_eval_done", re.IGNORECASE)
@@ -22,46 +27,84 @@ class Systems:
     origins: dict[str, PurePath] = field(default_factory=dict)  # each system's file
     fields: dict[str, Fields] = field(default_factory=dict)  # by system
     notes: list[str] = field(default_factory=list)
-
-    @property
-    def field_notes(self) -> list[str]:
-        return list(dict.fromkeys(fields.note for fields in self.fields.values()))
+    field_notes: list[str] = field(default_factory=list)  # which fields each file was read from
 
 
 def read_systems(
     paths: Iterable[Path],
     name: str | None = None,
     *,
-    id_field: str | None = None,
-    text_field: str | None = None,
-    doc_ids: Path | str | None = None,
     labels: Mapping[Path, PurePath] | None = None,
+    **choice: Unpack[FieldChoice],
 ) -> Systems:
-    """Read files and folders as `read_captions` does, and give each system a name of its own.
+    """Read files, folders and zips of folders, and give each system a name of its own.
 
-    `labels` has the path that the user knows a file by, where an upload has moved it.
+    `labels` has the path that the user knows one of `paths` by, where an upload has moved it.
     """
-    files, skipped = caption_files(paths)
-    if doc_ids:
-        files = [file for file in files if file.resolve() != Path(doc_ids).resolve()]
-    if name is not None and len(files) > 1:
-        raise UserError("A name can be given to one file's system only.")
-    known_as = {file: (labels or {}).get(file, file) for file in files}
-    names = system_names(list(known_as.values()))
-    systems = Systems()
+    with tempfile.TemporaryDirectory() as scratch:
+        roots: dict[Path, PurePath] = {}
+        for number, path in enumerate(paths):
+            label = (labels or {}).get(path, path)
+            if _is_zipped_folder(path):
+                unpack(path, folder := Path(scratch, str(number)))
+                folder.mkdir(exist_ok=True)
+                path, label = folder, label.with_name(name_of(path))
+            roots[path] = label
+        files, skipped = caption_files(roots)
+        known_as = {
+            file: next(
+                own / file.relative_to(root)
+                for root, own in roots.items()
+                if file.is_relative_to(root)
+            )
+            for file in files
+            if not _is_copy(file, choice.get("doc_ids"))
+        }
+        if not known_as:
+            raise UserError("There are no captions here, but only the map of doc_ids.")
+        if name is not None and len(known_as) > 1:
+            raise UserError("A name can be given to one file's system only.")
+        names = system_names(list(known_as.values()))
+        read = {}
+        for file, label in known_as.items():
+            try:
+                read[file] = read_captions(file, name, **choice)
+            except UserError as error:
+                error.args = (_told_apart(str(error), file, names[label]),)
+                raise
+    systems = _named(read, known_as, names, name)
     if skipped:
         listed = name_some(file.name for file in skipped)
-        systems.notes.append(f"Left out {count(len(skipped), 'file')} without captions: {listed}.")
-    read = {}
-    for file, label in known_as.items():
-        try:
-            read[file] = read_captions(
-                file, name, id_field=id_field, text_field=text_field, doc_ids=doc_ids
-            )
-        except UserError as error:
-            if names[label] != name_of(file):  # the file's name alone would not say which
-                error.args = (f"{names[label]}: {error}",)
-            raise
+        note = f"Left out {count(len(skipped), 'file')} without captions: {listed}."
+        systems.notes.insert(0, note)
+    return systems
+
+
+def _is_zipped_folder(path: Path) -> bool:
+    """A zip that holds one data file stands for that file."""
+    if path.is_dir() or not is_zip(path) or is_workbook(path):
+        return False
+    with open_zip(path) as archive:
+        return len(data_files(archive)) != 1
+
+
+def _is_copy(file: Path, other: Path | str | None) -> bool:
+    """By content, since a file that is uploaded with its folder and again alone has two paths."""
+    return bool(other and Path(other).is_file() and filecmp.cmp(file, other, shallow=False))
+
+
+def _told_apart(message: str, file: Path, name: str) -> str:
+    """Messages name the file, which does not always say whose it is."""
+    return message if name == name_of(file) else f"{name}: {message}"
+
+
+def _named(
+    read: Mapping[Path, Captions],
+    known_as: Mapping[Path, PurePath],
+    names: Mapping[PurePath, str],
+    name: str | None,
+) -> Systems:
+    systems = Systems()
     uses = Counter(system for found in read.values() for system in found.systems)
     for file, found in read.items():
         label = known_as[file]
@@ -77,8 +120,16 @@ def read_systems(
                 )
             systems.captions[system], systems.origins[system] = captions, label
             systems.fields[system] = found.fields
-        moved = names[label] != name_of(file)
-        systems.notes += [f"{names[label]}: {note}" if moved else note for note in found.notes]
+        # Those notes go by the file's name. Callers name empty captions by the system's.
+        empty = tuple(empty_notes(found.systems))
+        notes = [note for note in found.notes if not note.endswith(empty)]
+        systems.notes += [_told_apart(note, file, names[label]) for note in notes]
+        namesakes = {other.fields.note for own, other in read.items() if own.name == file.name}
+        note = found.fields.note
+        if note not in systems.field_notes:
+            systems.field_notes.append(
+                _told_apart(note, file, names[label]) if len(namesakes) > 1 else note
+            )
     return systems
 
 

@@ -13,8 +13,8 @@ from captioning import limits
 from captioning.errors import UserError, count, name_some
 from captioning.formats.delimited import HIDDEN_CR, DelimitedText
 from captioning.formats.spreadsheet import unguard
-from captioning.formats.text import read_text
-from captioning.formats.workbooks import cell_name, is_workbook, read_sheets, too_wide
+from captioning.formats.text import read_text, too_wide
+from captioning.formats.workbooks import cell_name, is_workbook, read_sheets
 
 # For each column, the other names that it goes by, best first.
 Aliases = Mapping[str, Sequence[str]]

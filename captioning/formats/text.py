@@ -3,6 +3,7 @@
 import gzip
 import re
 from pathlib import Path
+from zipfile import ZipFile, ZipInfo
 
 from charset_normalizer import from_bytes
 
@@ -10,6 +11,7 @@ from captioning import limits
 from captioning.errors import UserError, name_some
 from captioning.formats.archives import DAMAGE, open_zip, visible_files
 
+DELIMITERS = "\t;,|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
 EXTENSIONS = re.compile(r"(?<=.)(\.(jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|gz|zip))+$", re.I)
@@ -50,6 +52,10 @@ def name_of(path: Path) -> str:
     return EXTENSIONS.sub("", path.name)
 
 
+def too_wide(name: str, place: str = "") -> UserError:
+    return UserError(f"{name} has more than {limits.TABLE_COLUMNS:,} columns, the limit.{place}")
+
+
 def signature_of(path: Path) -> bytes:
     """A file's first bytes, which say more about its kind than its name does."""
     try:
@@ -75,6 +81,9 @@ def _read_bytes(path: Path) -> bytes | bytearray:
     try:
         with gzip.open(path) as file:
             while block := file.read(limits.MEGABYTE):
+                # Such a row packs a thousandfold, so do not wait for the end of it.
+                if len(block) == limits.MEGABYTE and not block.strip(DELIMITERS.encode()):
+                    raise too_wide(path.name)
                 data += block
                 limits.check_size(path.name, len(data), limits.TEXT_BYTES)
     except (gzip.BadGzipFile, *DAMAGE) as error:
@@ -82,19 +91,21 @@ def _read_bytes(path: Path) -> bytes | bytearray:
     return data
 
 
+def data_files(archive: ZipFile) -> list[ZipInfo]:
+    wanted = [
+        entry
+        for entry in visible_files(archive)
+        if (name := Path(entry.filename.lower()).name).endswith(DATA_SUFFIXES)
+        and not name.startswith(("readme", "license", "licence"))
+    ]
+    # Datasets ship notes and label lists as .txt beside the data.
+    return [entry for entry in wanted if not entry.filename.endswith(".txt")] or wanted
+
+
 def _read_zipped(path: Path) -> bytes:
     with open_zip(path) as archive:
-        files = visible_files(archive)
-        wanted = [
-            entry
-            for entry in files
-            if (name := Path(entry.filename.lower()).name).endswith(DATA_SUFFIXES)
-            and not name.startswith(("readme", "license", "licence"))
-        ]
-        # Datasets ship notes and label lists as .txt beside the data.
-        wanted = [entry for entry in wanted if not entry.filename.endswith(".txt")] or wanted
-        if len(wanted) != 1:
-            held = name_some(entry.filename for entry in files) or "nothing"
+        if len(wanted := data_files(archive)) != 1:
+            held = name_some(entry.filename for entry in visible_files(archive)) or "nothing"
             raise UserError(
                 f"{path.name} should hold one JSON, CSV, TSV or text file, but holds {held}."
             )

@@ -10,7 +10,7 @@ from typing import Any
 from captioning import limits
 from captioning.errors import UserError
 from captioning.formats.archives import open_zip
-from captioning.formats.text import is_zip, signature_of
+from captioning.formats.text import is_zip, signature_of, too_wide
 
 OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 ESCAPED_WHITE_SPACE = re.compile(r"_x(000[9A-D])_")
@@ -22,10 +22,6 @@ def cell_name(column: int, row: int) -> str:
     from openpyxl.utils import get_column_letter
 
     return f"{get_column_letter(column)}{row}"
-
-
-def too_wide(name: str, place: str = "") -> UserError:
-    return UserError(f"{name} has more than {limits.TABLE_COLUMNS:,} columns, the limit.{place}")
 
 
 def is_workbook(path: Path) -> bool:

@@ -2,30 +2,84 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, nullcontext
+from pathlib import Path, PurePosixPath
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from captioning.errors import UserError
-from captioning.support.storage import delete_folder, local_folder, random_name, stored_names
+from captioning.support.storage import (
+    delete_folder,
+    local_file,
+    local_folder,
+    random_name,
+    stored_names,
+)
 
 FOLDER = "uploads"
 PREFIX = re.compile(rf"{FOLDER}/[0-9a-f]{{32}}")
+UNNAMEABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+# What file systems take, with room for the folders above.
+NAME_BYTES, PATH_BYTES = 255, 700
 
 
-def keep_uploads(files: "Sequence[UploadedFile[bytes]]") -> str:
-    """Store all of the files or none. Give the result to a job as its `uploads` argument."""
+def keep_uploads(files: "Sequence[UploadedFile[bytes]]", paths: Sequence[str] = ()) -> str:
+    """Store all of the files or none. Give the result to a job as its `uploads` argument.
+
+    `paths` has each file's path from a chosen folder down. That folder is then one upload.
+    """
+    places = _places([str(file.name) for file in files], paths)
     prefix = random_name(FOLDER)
     try:
-        for number, file in enumerate(files):
-            # A folder for each keeps their names, which are ids, even where two are the same.
-            default_storage.save(f"{prefix}/{number:05}/{file.name}", file)
+        for place, file in zip(places, files, strict=True):
+            default_storage.save(f"{prefix}/{place}", file)
     except BaseException:
         discard_uploads(prefix)
         raise
     return prefix
+
+
+def _places(names: Sequence[str], paths: Sequence[str]) -> list[PurePosixPath]:
+    if paths and len(paths) != len(names):
+        raise UserError("Give one path for each file, in the same order.")
+    places: dict[PurePosixPath, str] = {}
+    numbers: dict[str, int] = {}
+    for number, name in enumerate(names):
+        path = paths[number] if paths else name
+        *folders, _ = parts = path.replace("\\", "/").split("/")
+        if paths and (
+            len(path.encode(errors="replace")) > PATH_BYTES or not all(map(_is_name, parts))
+        ):
+            raise UserError(f"{path[:80]!r} is not a path inside a folder, such as logs/a.json.")
+        # A folder for each keeps their names, which are ids, even where two are the same.
+        own = numbers.setdefault(folders[0], number) if folders else number
+        if (place := PurePosixPath(f"{own:05}", *folders, name)) in places:
+            raise UserError(f"Two files have the path {path}.")
+        places[place] = path
+    for place, path in places.items():
+        if not places.keys().isdisjoint(place.parents):
+            raise UserError(f"{path} would be inside another of the files.")
+    return list(places)
+
+
+def _is_name(part: str) -> bool:
+    return (
+        part not in ("", ".", "..")
+        and not UNNAMEABLE.search(part)
+        and len(part.encode()) <= NAME_BYTES
+    )
+
+
+def attach(prefix: str, file: "UploadedFile[bytes]") -> str:
+    """Keep a file that helps to read an upload, and that goes when the upload does."""
+    return default_storage.save(f"{random_name(f'{prefix}/attached')}/{file.name}", file)
+
+
+@contextmanager
+def attached_path(name: str | None) -> Iterator[Path | None]:
+    with local_file(name) if name else nullcontext() as path:
+        yield path
 
 
 @contextmanager
@@ -34,7 +88,7 @@ def uploaded_paths(prefix: str) -> Iterator[list[Path]]:
     if not PREFIX.fullmatch(prefix):
         raise gone
     with local_folder(prefix) as folder:
-        if not (paths := sorted(folder.glob("*/*"))):
+        if not (paths := sorted(folder.glob("[0-9]*/*"))):
             raise gone
         yield paths
 

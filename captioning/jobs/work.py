@@ -9,7 +9,8 @@ from captioning.captioners.training import find_captioner, train_captioner
 from captioning.datasets.importing import Report
 from captioning.datasets.importing_videos import add_videos
 from captioning.errors import count
-from captioning.jobs.uploads import uploaded_paths
+from captioning.formats.captions import FieldChoice
+from captioning.jobs.uploads import attached_path, uploaded_paths
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes
 from captioning.models import Dataset
@@ -19,9 +20,18 @@ from captioning.support.progress import Progress
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES, FeatureSettings
 
 
-def videos(dataset: Dataset, progress: Progress, uploads: str, replace: bool = False) -> Report:
-    with uploaded_paths(uploads) as paths:
-        return add_videos(dataset, paths, replace=replace, progress=progress)
+def videos(
+    dataset: Dataset,
+    progress: Progress,
+    uploads: str,
+    replace: bool = False,
+    id_field: str | None = None,
+    text_field: str | None = None,
+    doc_ids: str | None = None,
+) -> Report:
+    with uploaded_paths(uploads) as paths, attached_path(doc_ids) as mapping:
+        choice = FieldChoice(id_field=id_field, text_field=text_field, doc_ids=mapping)
+        return add_videos(dataset, paths, replace=replace, progress=progress, **choice)
 
 
 def extract(

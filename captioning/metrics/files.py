@@ -1,14 +1,16 @@
 """Scoring caption files against a references file, with no database."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from captioning.errors import UserError, name_some
+from captioning.formats.captions import FieldChoice, empty_notes, read_references
 from captioning.formats.captions import References as ReadReferences
-from captioning.formats.captions import read_references
 from captioning.formats.metric_scores import read_metric_scores
+from captioning.formats.records.fields import FieldsError
 from captioning.formats.systems import read_systems, shift_warnings
 from captioning.metrics import sts
 from captioning.metrics.imported import Imported, match_captions, with_imported
@@ -52,11 +54,17 @@ def score_files(
     tokenizer: str = "dacap",
     sts_model: str = sts.DEFAULT,
     progress: Progress = silent,
+    caption_fields: FieldChoice | None = None,
+    reference_fields: FieldChoice | None = None,
 ) -> Scored:
     """Score each file's systems. `imported` holds other metrics' scores, from `read_imported`."""
-    read = read_systems(captions)
+    read = read_systems(captions, **caption_fields or {})
     imported, strays = match_captions(imported or {}, read.captions)
-    known = read_references(references)
+    try:
+        known = read_references(references, **reference_fields or {})
+    except FieldsError as error:
+        message = re.sub(r"--(?=(id|text)-field)", "--references-", str(error))
+        raise FieldsError(message, error.fields) from error
     texts, systems = _of_split(references, known, split, read.captions)
     shifts = [
         warning
@@ -65,7 +73,8 @@ def score_files(
     ]
     scored = score_systems(texts, systems, metrics, tokenizer, sts_model, progress)
     scored = with_imported(scored, imported)
-    notes = (*known.notes, *read.notes, *shifts, *strays, *collected_notes(scored))
+    empty = empty_notes(read.captions)
+    notes = (*known.notes, *read.notes, *empty, *shifts, *strays, *collected_notes(scored))
     return Scored(scored, (*notes, known.fields.note, *read.field_notes))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from captioning.errors import UserError
+from captioning.formats.captions import FieldChoice
 from captioning.formats.json_files import parse_json
 from captioning.formats.text import read_text
 from captioning.support.options import Option
@@ -42,6 +43,32 @@ def given(parsed: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any
         for one in options
         if one.name in parsed
     }
+
+
+def add_field_flags(parser: ArgumentParser, text: str, prefix: str = "") -> None:
+    """The flags that say which of a file's fields hold the id and `text`."""
+    add = parser.add_argument
+    add(f"--{prefix}id-field", metavar="PATH", help=f"the field with the video's id for {text}")
+    add(
+        f"--{prefix}text-field",
+        metavar="PATH",
+        help=f"the field with {text}. A path is dotted: filtered_resps.0",
+    )
+    add(
+        f"--{prefix}doc-ids",
+        type=Path,
+        metavar="FILE",
+        help="a file that maps lmms-eval's doc_id to videos",
+    )
+
+
+def chosen_fields(parsed: Mapping[str, Any], prefix: str = "") -> FieldChoice:
+    start = prefix.replace("-", "_")
+    return FieldChoice(
+        id_field=parsed[f"{start}id_field"],
+        text_field=parsed[f"{start}text_field"],
+        doc_ids=parsed[f"{start}doc_ids"],
+    )
 
 
 def read_object(path: Path) -> dict[str, Any]:

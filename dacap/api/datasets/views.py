@@ -1,4 +1,4 @@
-"""Datasets, and the uploads and jobs that fill them."""
+"""Datasets, and the jobs that fill them."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,7 +7,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import fields
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
@@ -15,14 +14,19 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from captioning.datasets.browsing import Contents, contents_of, standings
 from captioning.datasets.deleting import References, Videos, delete, what_goes_with
-from captioning.datasets.importing import Report, get_dataset
+from captioning.datasets.importing import get_dataset
 from captioning.datasets.queries import redo_notes, split_dataset
-from captioning.datasets.uploading import IMPORTERS, confirm_upload, preview_upload
 from captioning.errors import UserError
-from captioning.models import Dataset, Job
+from captioning.models import Dataset
 from dacap.api import jobs
 from dacap.api.base import DeletionSerializer, asked, checked, flag, text, texts, whole
 from dacap.api.datasets.parts import Renaming
+from dacap.api.datasets.uploads import (  # noqa: F401 (the serializers were released from here)
+    ConfirmSerializer,
+    UploadedSerializer,
+    Uploading,
+    UploadSerializer,
+)
 
 
 class DatasetSerializer(ModelSerializer[Dataset]):
@@ -38,31 +42,6 @@ class NewDatasetSerializer(Serializer[Any]):
 class ContentsSerializer(DataclassSerializer[Contents]):
     class Meta:
         dataclass = Contents
-
-
-class UploadSerializer(Serializer[Any]):
-    what = fields.ChoiceField(list(IMPORTERS))
-    files = fields.ListField(child=fields.FileField())
-    preview = flag(help_text="Store nothing yet, and return a key with which to confirm.")
-    replace = flag(help_text="For videos and captions.")
-    append = flag(help_text="For references.")
-    name = text(help_text="For captions: the system's name.")
-    backbone = text(help_text="For features.")
-    metric = text(help_text="For scores.")
-    system = text(help_text="For scores.")
-
-
-class ConfirmSerializer(Serializer[Any]):
-    key = text(required=True)
-
-
-class UploadedSerializer(Serializer[Any]):
-    summary = text()
-    notes = texts(required=False)
-    overwrites = texts(required=False, help_text="Those of the notes that tell what it replaces.")
-    examples = fields.ListField(child=texts(), required=False)
-    key = text(help_text="Only after a preview.")
-    job = jobs.JobSerializer(required=False, help_text="Only for videos, which a job converts.")
 
 
 class SplitSerializer(Serializer[Any]):
@@ -91,7 +70,7 @@ class SplitChoiceSerializer(Serializer[Any]):
     split = jobs.split_field()
 
 
-class DatasetViews(Renaming):
+class DatasetViews(Uploading, Renaming):
     queryset = Dataset.objects.all()
     serializer_class = DatasetSerializer
 
@@ -111,26 +90,6 @@ class DatasetViews(Renaming):
     @action(detail=True)
     def contents(self, request: Request, pk: int) -> Response:
         return Response(asdict(contents_of(self.get_object())))
-
-    @extend_schema(request=UploadSerializer, responses=UploadedSerializer)
-    @action(["post"], detail=True, parser_classes=[MultiPartParser])
-    def uploads(self, request: Request, pk: int) -> Response:
-        """Add videos, references, captions, features or another metric's scores."""
-        dataset = self.get_object()
-        # A form sends "false" for each flag that it leaves out.
-        given = {name: x for name, x in checked(UploadSerializer, request.data).items() if x}
-        only_look = given.pop("preview", False)
-        seen = preview_upload(dataset, given.pop("what"), given.pop("files", []), **given)
-        if only_look:
-            return Response(asdict(seen.report) | {"key": seen.key})
-        return Response(asdict(seen.report) | _outcome(confirm_upload(dataset, seen.key)))
-
-    @extend_schema(request=ConfirmSerializer, responses=UploadedSerializer)
-    @action(["post"], detail=True, url_path="uploads/confirm")
-    def confirm(self, request: Request, pk: int) -> Response:
-        """Store an upload that was previewed."""
-        key = checked(ConfirmSerializer, request.data)["key"]
-        return Response(_outcome(confirm_upload(self.get_object(), key)))
 
     @extend_schema(request=SplitSerializer, responses=ContentsSerializer)
     @action(["post"], detail=True)
@@ -174,7 +133,3 @@ class DatasetViews(Renaming):
 
 def _drawing(given: dict[str, Any]) -> tuple[int, float, float]:
     return given.get("seed", 0), given["validate_share"], given["test_share"]
-
-
-def _outcome(stored: Report | Job) -> dict[str, Any]:
-    return {"job": jobs.JobSerializer(stored).data} if isinstance(stored, Job) else asdict(stored)

@@ -10,6 +10,7 @@ from captioning.datasets.importing_videos import add_videos
 from captioning.models import Dataset
 from captioning.scores.stored_scores import add_scores
 from dacap.management.command import DacapCommand
+from dacap.management.flags import add_field_flags, chosen_fields
 
 
 class Command(DacapCommand):
@@ -27,11 +28,21 @@ class Command(DacapCommand):
 
         videos = thing("videos", "files, folders, a zip, or a table of ids and addresses", "+")
         videos.add_argument("--replace", action="store_true", help="replace videos that differ")
+        add_field_flags(videos, "the address")
         references = thing("references", "people's captions, and the split if the file has one")
         references.add_argument("--append", action="store_true", help="keep earlier references")
-        captions = thing("captions", "a system for each file, or for each `system` in it", "+")
-        captions.add_argument("--name", help="the system's name (default: the file's)")
+        add_field_flags(references, "the reference")
+        captions = thing(
+            "captions",
+            "files, folders or a zip: a system for each file, or each `system` in it",
+            "+",
+        )
+        captions.add_argument("--name", help="the system's name (default: its file's or folder's)")
         captions.add_argument("--replace", action="store_true", help="reuse a system's name")
+        captions.add_argument(
+            "--strip-reasoning", action="store_true", help="keep only what follows <think> tags"
+        )
+        add_field_flags(captions, "the caption")
         features = thing("features", "an .npz or .safetensors file, or a folder of .npy files")
         features.add_argument("--backbone", required=True, help="the model that made them")
         scores = thing("scores", "another metric's score for each caption")
@@ -41,7 +52,7 @@ class Command(DacapCommand):
     def handle(self, **options: Any) -> None:
         with importing_into(options["dataset"]) as dataset:
             report = self.add(dataset, options)
-        self.note(*report.notes)
+        self.note(*report.fields_read, *report.notes)
         if options["preview"]:
             self.note(*(f"  {video}: {text}" for video, text in report.examples))
         verb = "Would add" if options["preview"] else "Added"
@@ -57,9 +68,16 @@ class Command(DacapCommand):
                     replace=options["replace"],
                     preview=preview,
                     progress=self.progress,
+                    **chosen_fields(options),
                 )
             case "references":
-                return add_references(dataset, paths[0], append=options["append"], preview=preview)
+                return add_references(
+                    dataset,
+                    paths[0],
+                    append=options["append"],
+                    preview=preview,
+                    **chosen_fields(options),
+                )
             case "captions":
                 return add_captions(
                     dataset,
@@ -67,6 +85,8 @@ class Command(DacapCommand):
                     name=options["name"],
                     replace=options["replace"],
                     preview=preview,
+                    strip_reasoning=options["strip_reasoning"],
+                    **chosen_fields(options),
                 )
             case "features":
                 return add_features(dataset, paths[0], options["backbone"], preview=preview)

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from dacap.management.command import DacapCommand, positive, seed
+from dacap.management.flags import add_field_flags, chosen_fields
 
 
 class Command(DacapCommand):
@@ -14,8 +15,10 @@ class Command(DacapCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("captions", nargs="+", type=Path, metavar="CAPTIONS", help="a file for each system")
+        add("captions", nargs="+", type=Path, metavar="CAPTIONS", help="files, or a folder of them")
         add("--references", required=True, type=Path, metavar="FILE")
+        add_field_flags(parser, "the caption")
+        add_field_flags(parser, "the reference", "references-")
         add(
             "--metrics",
             default="bleu,meteor,rouge,cider",
@@ -74,6 +77,8 @@ class Command(DacapCommand):
             tokenizer=options["tokenizer"],
             sts_model=options["sts_model"] or sts.DEFAULT,
             progress=self.progress,
+            caption_fields=chosen_fields(options),
+            reference_fields=chosen_fields(options, "references-"),
         )
         self.note(*scored.notes)
         document, sections = scored.to_dict(), [tables.render_scores(scored.systems)]

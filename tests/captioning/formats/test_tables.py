@@ -109,6 +109,12 @@ def test_a_row_of_commas_is_refused_before_it_is_split(saved):
         cells(saved("a.csv.gz", gzip.compress(b"video,caption\n" + b"," * 100_000)))
 
 
+def test_a_packed_row_of_commas_is_refused_before_it_is_unpacked(saved):
+    cut_short = gzip.compress(b"video,caption\n" + b"," * 20_000_000)[:-100]
+    with pytest.raises(UserError, match="more than 5,000 columns"):
+        cells(saved("a.csv.gz", cut_short))
+
+
 def stretched(workbook, place, value=None):
     from openpyxl import load_workbook
     from openpyxl.styles import Font

@@ -95,3 +95,16 @@ def test_a_form_gets_the_same_defaults_as_json(api, make_dataset):
     form = {"name": "c", "dataset": make_dataset().pk}
     created = api("post", "campaigns/", form, 201, "multipart")
     assert (created["uniform_text"], created["sound"]) == (True, False)
+
+
+def test_a_refused_upload_offers_its_fields_and_is_read_again(api):
+    dataset = api("post", "datasets/", {"name": "d"}, 201)["id"]
+    content = b"video,caption,response\nv1,a man runs,<think>Hm.</think>two dogs bark\n"
+    refused = upload(api, dataset, "captions", "s.csv", content, 400, strip_reasoning=True)
+    assert refused["detail"].endswith("Choose with text_field.")
+    assert refused["fields"]["caption"] == "a man runs"
+    choice = {"key": refused["key"], "text_field": "response"}
+    seen = api("post", f"datasets/{dataset}/uploads/reread/", choice, encoding="multipart")
+    assert seen["fields_read"] == ["s.csv: Ids were read from video and captions from response."]
+    api("post", f"datasets/{dataset}/uploads/confirm/", {"key": seen["key"]})
+    assert Caption.objects.get().text == "two dogs bark"

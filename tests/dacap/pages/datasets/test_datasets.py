@@ -187,3 +187,19 @@ def test_a_failed_job_asks_for_no_terminal_command(dataset, kind, arguments):
     [job] = run_waiting_jobs()
     assert job.state == "failed"
     assert "dacap" not in job.message
+
+
+def test_a_choice_of_fields_is_stored_only_once_it_has_been_seen(send, dataset):
+    def choose(page, do, field):
+        choice = {"key": page.context["key"], "choosing": "on", "text_field": field}
+        return send("upload", [dataset.pk, "captions"], do, **choice)
+
+    page = upload(send, dataset, "captions", "video,caption,response\nv0,a cook,<b>a dog</b>\n")
+    assert (page.status_code, "--text-field" in page.text) == (400, False)
+    assert "&lt;b&gt;a dog" in page.text
+    assert "<b>a dog" not in page.text
+    page = choose(choose(page, "reread", "response"), "confirm", "caption")
+    assert "captions from caption." in page.text
+    assert "mine" not in captions_of(dataset)
+    choose(page, "confirm", "caption")
+    assert captions_of(dataset)["mine"] == {"v0": "a cook"}
