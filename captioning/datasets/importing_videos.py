@@ -95,10 +95,8 @@ def _lengths_note(table: Addresses) -> str:
     """With their range, by which lengths in frames or milliseconds stand out."""
     if not (lengths := table.seconds.values()):
         return ""
-    return (
-        f" It gives the length of {count(len(lengths), 'video')}, "
-        f"from {min(lengths):,g} to {max(lengths):,g} seconds."
-    )
+    span = " to ".join(f"{length:,g}" for length in sorted({min(lengths), max(lengths)}))
+    return f" It gives the length of {count(len(lengths), 'video')}: {span} seconds."
 
 
 def _why_unopenable(path: Path) -> str:

@@ -174,7 +174,7 @@ def _read_contents(path: Path, wanted: Wanted, choice: FieldChoice) -> Contents:
     entries, notes, fields = read_entries(path.name, _find_records(path, request), request)
     if doc_ids:
         entries = list(_with_videos(entries, Path(doc_ids)))
-        notes.append(f"Each {request.id_field} was given its video by {Path(doc_ids).name}.")
+        notes.append(f"Each {id_field} was given its video by {Path(doc_ids).name}.")
     return Contents(join_events(entries, notes), notes, fields)
 
 

@@ -74,7 +74,7 @@ def read_systems(
                 raise
     systems = _named(read, known_as, names, name)
     if skipped:
-        listed = name_some(file.name for file in skipped)
+        listed = name_some(dict.fromkeys(file.name for file in skipped))
         note = f"Left out {count(len(skipped), 'file')} without captions: {listed}."
         systems.notes.insert(0, note)
     return systems
@@ -120,17 +120,28 @@ def _named(
                 )
             systems.captions[system], systems.origins[system] = captions, label
             systems.fields[system] = found.fields
-        # Those notes go by the file's name. Callers name empty captions by the system's.
-        empty = tuple(empty_notes(found.systems))
-        notes = [note for note in found.notes if not note.endswith(empty)]
-        systems.notes += [_told_apart(note, file, names[label]) for note in notes]
-        namesakes = {other.fields.note for own, other in read.items() if own.name == file.name}
-        note = found.fields.note
-        if note not in systems.field_notes:
-            systems.field_notes.append(
-                _told_apart(note, file, names[label]) if len(namesakes) > 1 else note
-            )
+    owners = {file: names[label] for file, label in known_as.items()}
+    systems.notes = _said_once({file: _notes(found) for file, found in read.items()}, owners)
+    systems.field_notes = _said_once({file: [read[file].fields.note] for file in read}, owners)
     return systems
+
+
+def _notes(found: Captions) -> list[str]:
+    """Less those on empty captions, which callers give under the system's final name."""
+    empty = tuple(empty_notes(found.systems))
+    return [note for note in found.notes if not note.endswith(empty)]
+
+
+def _said_once(notes: Mapping[Path, list[str]], owners: Mapping[Path, str]) -> list[str]:
+    """A note starts with a file's name. Unless it holds for all of that name, say whose it is."""
+    files = Counter(file.name for file in notes)
+    uses = Counter(note for own in notes.values() for note in own)
+    said = (
+        note if 1 < uses[note] == files[file.name] else _told_apart(note, file, owners[file])
+        for file, own in notes.items()
+        for note in own
+    )
+    return list(dict.fromkeys(said))
 
 
 def caption_files(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:

@@ -63,8 +63,7 @@ def score_files(
     try:
         known = read_references(references, **reference_fields or {})
     except FieldsError as error:
-        message = re.sub(r"--(?=(id|text)-field)", "--references-", str(error))
-        raise FieldsError(message, error.fields) from error
+        raise FieldsError(_for_references(str(error)), error.fields) from error
     texts, systems = _of_split(references, known, split, read.captions)
     shifts = [
         warning
@@ -74,8 +73,20 @@ def score_files(
     scored = score_systems(texts, systems, metrics, tokenizer, sts_model, progress)
     scored = with_imported(scored, imported)
     empty = empty_notes(read.captions)
-    notes = (*known.notes, *read.notes, *empty, *shifts, *strays, *collected_notes(scored))
+    notes = (
+        *map(_for_references, known.notes),
+        *read.notes,
+        *empty,
+        *shifts,
+        *strays,
+        *collected_notes(scored),
+    )
     return Scored(scored, (*notes, known.fields.note, *read.field_notes))
+
+
+def _for_references(message: str) -> str:
+    """Here the plain flags are the captions'."""
+    return re.sub(r"--(?=(id|text)-field)", "--references-", message)
 
 
 def read_imported(

@@ -40,6 +40,15 @@ def test_files_of_one_name_are_named_by_what_tells_them_apart(names):
     assert found == {PurePath(path): name for path, name in names.items()}
 
 
+def test_files_of_one_name_that_were_read_differently_say_whose_they_are(folder):
+    fields = {"a": "pred", "b": "caption"}
+    root = folder({f"{m}/run.json": {"video": "v1", name: "a man"} for m, name in fields.items()})
+    assert read_systems([root]).field_notes == [
+        "a: run.json: Ids were read from video and captions from pred.",
+        "b: run.json: Ids were read from video and captions from caption.",
+    ]
+
+
 def test_a_folder_of_lmms_eval_logs(folder):
     scores = {"results": {"vatex": {"alias": "vatex"}}, "configs": {}, "versions": {}}
     files = {"logs/submissions/vatex.json": [], "logs/.DS_Store": "", "logs/map.json": ["v1"]}
