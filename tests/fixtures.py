@@ -100,8 +100,12 @@ def do_hit(campaign, scorer=careful_score, assessor=None):
     """Claim a HIT, as a new assessor unless one is given, and rate all of it."""
     assignment = claim_hit(assessor or admit(campaign, OPEN_LINK))
     assert isinstance(assignment, Assignment), assignment
-    for item in assignment.hit.items.order_by("position"):
-        save_rating(assignment.token, item.position, Answer(scorer(item), CLIP_SECONDS))
+    items = assignment.hit.items.order_by("position")
+    for screen, own in itertools.groupby(items, lambda item: item.screen):
+        scores = [scorer(item) for item in own]
+        save_rating(
+            assignment.token, screen, Answer(None if None in scores else scores, CLIP_SECONDS)
+        )
     assignment.refresh_from_db()
     return assignment
 

@@ -20,7 +20,7 @@ from assessment.campaigns.creating import (
 )
 from assessment.campaigns.options import CampaignOptions
 from assessment.campaigns.sample import check_sample_size, gap_notes, sample_order, suspect_notes
-from assessment.method.design import CONTROL_KINDS, Design
+from assessment.method.design import SECONDS_BEFORE_HIT, Design
 from assessment.method.hits import layout
 from assessment.method.planning.sample_size import VIDEOS, Plan, Study, plan
 from captioning.datasets.browsing import how_many
@@ -76,19 +76,22 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
     if len(read) < len(sample):
         notes.append(f"The first {len(read):,} videos' captions were checked. Creating checks all.")
     captions = round(len(layout.system_items(read, chosen.uniform_text)) * len(sample) / len(read))
-    design, design_notes = design_for(chosen, read, len(sample), captions)
-    hits = design.hits_for(captions)
+    design, design_notes = design_for(chosen, read, len(sample))
+    per_screen = design.per_screen
+    slots = round(layout.slots_in(read, per_screen, chosen.uniform_text) * len(sample) / len(read))
+    hits = design.hits_for(slots)
     trial = read[: math.ceil(CAPTIONS_LAID_OUT / len(systems))]
     if not _lays_out(trial, design, chosen):
         # The rest of the split may lend what the controls lack. If not, this says why.
         hits = len(draft_campaign(dataset, **options).hits)
 
-    items = captions / hits + CONTROL_KINDS * design.controls
-    seconds = seconds_per_item(read, chosen.min_watch)
-    minutes, attempts, reward = items * seconds / 60, chosen.attempts_for(hits), chosen.reward
+    items = slots / hits + design.control_items
+    seconds = items * seconds_per_item(read, chosen.min_watch, per_screen)
+    seconds += SECONDS_BEFORE_HIT * (per_screen > 1)
+    minutes, attempts, reward = seconds / 60, chosen.attempts_for(hits), chosen.reward
     people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
     people = min(chosen.assessors or people, attempts)
-    gap, power_notes = _detectable_gap(chosen, len(systems), len(sample), people)
+    gap, power_notes = _detectable_gap(chosen, per_screen, len(systems), len(sample), people)
     notes += (
         design_notes
         + power_notes
@@ -117,12 +120,12 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
 
 
 def _detectable_gap(
-    chosen: CampaignOptions, systems: int, videos: int, people: int
+    chosen: CampaignOptions, per_screen: int, systems: int, videos: int, people: int
 ) -> tuple[float | None, list[str]]:
     if systems < 2 or videos not in VIDEOS:
         return None, []
     study = Study(systems, 0, 0, chosen.method, chosen.ratings, hits_each=1, fee=0, dropped=0)
-    study = replace(study, panel_only=chosen.panel_only)
+    study = replace(study, panel_only=chosen.panel_only, per_screen=per_screen)
     notes = study.notes_on_panel(people)
     if people < study.fewest_assessors:
         return None, notes
@@ -149,7 +152,7 @@ def _lays_out(clips: Sequence[layout.Clip], design: Design, chosen: CampaignOpti
         )
     except UserError:
         return False
-    return len(hits) == design.hits_for(len(layout.system_items(clips, uniform)))
+    return len(hits) == design.hits_for(layout.slots_in(clips, design.per_screen, uniform))
 
 
 def _systems(dataset: Dataset, split: str, names: Sequence[str] | None) -> list[System]:

@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated
 
-from assessment.method.design import FEWEST_CONTROLS, USUAL_OVERLAP, Method, shared_hits
+from assessment.method.design import (
+    FEWEST_CONTROLS,
+    MOST_PER_SCREEN,
+    USUAL_OVERLAP,
+    Method,
+    shared_hits,
+)
 from assessment.models import Campaign
 from captioning.datasets.queries import SPLIT_NAMES
 from captioning.errors import UserError
@@ -40,6 +46,14 @@ class CampaignOptions:
             most=1000,
             changeable=True,
             stored_as="assessors_per_hit",
+        ),
+    ] = 1
+    per_screen: Annotated[
+        int,
+        Option(
+            "Captions a screen",
+            "Several share one viewing, which costs less. One is the published protocol.",
+            most=MOST_PER_SCREEN,
         ),
     ] = 1
     reward: Annotated[

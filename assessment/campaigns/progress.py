@@ -98,7 +98,9 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     )
     costs = campaign_costs(campaign)
     minutes = median(times) if times else None
-    answered = campaign.assessors.aggregate(total=Sum("assignments__answered", default=0))
+    answered = finished.aggregate(total=Sum("hit__size", default=0))["total"]
+    begun = Assignment.objects.filter(hit__campaign=campaign, finished_at=None)
+    answered += Rating.objects.filter(assignment__in=begun).count()
     reports = Rating.objects.filter(score=None, assignment__hit__campaign=campaign)
     return CampaignProgress(
         state=campaign.state,
@@ -111,7 +113,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         assignments_kept=sum(min(kept, wanted) for wanted, kept, _ in hits),
         assignments_needed=needed,
         people_needed=math.ceil(needed / keep_rate),
-        ratings=answered["total"] - reports.count(),
+        ratings=answered - reports.count(),
         **tally,
         median_minutes=minutes,
         hourly_pay=float(median(pay)) * 60 / minutes if pay and minutes else None,

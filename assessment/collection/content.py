@@ -1,10 +1,16 @@
-"""All that the page is told of a campaign and a HIT: no kind, no system, no id of an item."""
+"""All that the page is told of a campaign and a HIT: no kind, no system, no id of an item.
 
+Each of its `items` is a screen. With several captions a screen, a `caption`, `fits` or `score` is
+a list, by slot.
+"""
+
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.urls import reverse
 
-from assessment.collection.practice import practice_items
+from assessment.collection.practice import practice_screens
 from assessment.collection.texts import consent_version, texts_of
 from assessment.method.hits.display import shown
 from assessment.models import Assignment, Campaign, Hit
@@ -24,15 +30,23 @@ def page_content(campaign: Campaign) -> dict[str, Any]:
 def hit_content(hit: Hit, practice: bool = True) -> dict[str, Any]:
     """A HIT that nobody has begun."""
     uniform = hit.campaign.uniform_text
-    items = hit.items.order_by("position").values_list(
-        "clip__file", "clip__url", "clip__seconds", "caption"
+    rows = hit.items.order_by("position").values_list(
+        "screen", "clip__file", "clip__url", "clip__seconds", "caption"
     )
+    several = hit.campaign.per_screen > 1
+    lessons = practice_screens(hit) if practice else []
     return {
-        "items": [_item(*item, uniform) for item in items],
+        "items": [
+            _screen(*video, _one_or_all([shown(row[-1], uniform) for row in own], several))
+            for (_, *video), own in groupby(rows, lambda row: row[:-1])
+        ],
         "practice": [
-            _item(item.clip.file, item.clip.url, item.clip.seconds, item.caption, uniform)
-            | {"fits": item.fits}
-            for item in (practice_items(hit) if practice else [])
+            _screen(
+                *attrgetter("file", "url", "seconds")(lesson[0].clip),
+                _one_or_all([shown(item.caption, uniform) for item in lesson], several),
+            )
+            | {"fits": _one_or_all([item.fits for item in lesson], several)}
+            for lesson in lessons
         ],
         "min_watch": hit.campaign.min_watch,
         "answered": 0,
@@ -44,22 +58,28 @@ def hit_content(hit: Hit, practice: bool = True) -> dict[str, Any]:
 def assignment_content(assignment: Assignment) -> dict[str, Any]:
     """A HIT as far as its assessor has come. Only someone who has rated nothing practises."""
     novice = not assignment.assessor.assignments.filter(answered__gt=0).exists()
-    last = assignment.ratings.filter(item__position=assignment.answered)
-    reports = assignment.ratings.filter(score=None)
+    on_last = assignment.ratings.filter(item__screen=assignment.answered).order_by("item__slot")
+    last: list[dict[str, Any]] = [*map(dict, on_last.values("score", "seconds_played", "changes"))]
+    if last and last[0]["score"] is not None:
+        several = assignment.hit.campaign.per_screen > 1
+        last[0]["score"] = _one_or_all([one["score"] for one in last], several)
+    reports = assignment.ratings.filter(score=None, item__slot=1)
     return hit_content(assignment.hit, practice=novice) | {
         "save_url": reverse("rating-save", args=[assignment.token]),
         "min_watch": assignment.min_watch,
         "answered": assignment.answered,
-        "reported": sorted(reports.values_list("item__position", flat=True)),
-        "last": last.values("score", "seconds_played", "changes").first(),
+        "reported": sorted(reports.values_list("item__screen", flat=True)),
+        "last": last[0] if last else None,
     }
 
 
-def _item(
-    file: str, url: str, seconds: float | None, caption: str, uniform: bool
-) -> dict[str, Any]:
+def _screen(file: str, url: str, seconds: float | None, caption: Any) -> dict[str, Any]:
     return {
         "video": video_url(file, url),
         "seconds": seconds and round(seconds, 2),
-        "caption": shown(caption, uniform),
+        "caption": caption,
     }
+
+
+def _one_or_all(values: list[Any], several: bool) -> Any:
+    return values if several else values[0]

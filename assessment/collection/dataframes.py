@@ -16,6 +16,7 @@ from captioning.formats.spreadsheet import write_csv
 
 RATING_COLUMNS = ["assessor", "hit", "system", "video", "kind", "score"]
 RATING_EXTRAS = ["item", "position", "seconds", "video_seconds", "too_fast"]
+SCREEN_COLUMNS = ["round", "screen", "slot"]
 # Up to here, as when an assessor is reviewed, only the clips that were rated are read.
 FEW_RATINGS = 900
 
@@ -35,6 +36,9 @@ def items_frame(campaign: Campaign) -> pd.DataFrame:
         kind=("kind", object),
         video=("clip__name", object),
         caption=("caption", object),
+        round=("hit__round", int),
+        screen=("screen", int),
+        slot=("slot", int),
         system=("credited", object),
     )
     frame["item"] = _item_ids(frame)
@@ -48,7 +52,7 @@ def items_frame(campaign: Campaign) -> pd.DataFrame:
             frame["video"], frame["system"], frame["kind"], frame["caption"], strict=True
         )
     ]
-    return frame[["hit", "position", "item", "kind", "system", "video", "caption"]]
+    return frame[["hit", "position", "item", "kind", "system", "video", "caption", *SCREEN_COLUMNS]]
 
 
 def items_csv(campaign: Campaign) -> str:
@@ -66,7 +70,13 @@ def ratings_frame(
         assignment=("id", int),
         assessor=("assessor__pseudonym", object),
         hit=("hit__number", int),
+        round=("hit__round", int),
     )
+    several = campaign.per_screen > 1
+    places: dict[str, tuple[str, type]] = {
+        "screen": ("item__screen", int),
+        "slot": ("item__slot", int),
+    }
     # By id, so that a HIT that is finished between the two queries is wholly left out.
     rows = Rating.objects.filter(assignment__in=assignments.values("id"), score__isnull=False)
     ratings = _fetch(
@@ -81,11 +91,12 @@ def ratings_frame(
         kind=("item__kind", object),
         clip=("item__clip_id", int),
         system=("credited", object),
+        **(places if several else {}),
     )
     frame = ratings.merge(owners, on="assignment").merge(_clips(campaign, ratings), on="clip")
     frame = frame.iloc[np.lexsort((frame["position"], frame["assignment"]))]
     frame = frame.assign(item=_item_ids(frame), hit=frame["hit"].astype("category").map(str))
-    return _credit(frame, campaign)[RATING_COLUMNS + RATING_EXTRAS]
+    return _credit(frame, campaign)[RATING_COLUMNS + RATING_EXTRAS + SCREEN_COLUMNS * several]
 
 
 def _clips(campaign: Campaign, ratings: pd.DataFrame) -> pd.DataFrame:

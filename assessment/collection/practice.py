@@ -11,6 +11,7 @@ from assessment.models import Clip, Hit
 
 # Whether each item's caption fits its video.
 LESSONS = (True, False, True)
+SCREEN_LESSONS: list[tuple[bool, ...]] = [(True, False), (False, True)]
 CLIPS_CONSIDERED = 60
 
 
@@ -22,6 +23,10 @@ class PracticeItem:
 
 
 def practice_items(hit: Hit) -> list[PracticeItem]:
+    return [item for screen in practice_screens(hit) for item in screen]
+
+
+def practice_screens(hit: Hit) -> list[list[PracticeItem]]:
     """None is an item of the HIT, whose answer the feedback would give away. So there are fewer,
     or none, where the HIT uses up the true captions."""
     campaign = hit.campaign
@@ -38,19 +43,26 @@ def practice_items(hit: Hit) -> list[PracticeItem]:
     sentences = [Sentence(clip.name, text) for clip in clips for text in truths[clip]]
     sentences.sort(key=lambda sentence: len(sentence.text))
     finder = MismatchFinder(sentences, Dice(campaign.seed), patience=200)
-    items: list[PracticeItem] = []
+    lessons = [(fits,) for fits in LESSONS] if campaign.per_screen == 1 else SCREEN_LESSONS
+    screens: list[list[PracticeItem]] = []
     for clip in filter(truths.get, clips):
-        fits = LESSONS[len(items)]
-        taken = rated[clip.name] | {wording(item.caption) for item in items}
-        if fits:
-            caption = _typical([text for text in truths[clip] if wording(text) not in taken])
-        else:
-            caption = finder.find(clip.name, truths[clip], taken)
-        if caption:
-            items.append(PracticeItem(clip, caption, fits))
-        if len(items) == len(LESSONS):
+        taken = rated[clip.name] | {wording(item.caption) for own in screens for item in own}
+        true = [text for text in truths[clip] if wording(text) not in taken]
+        lesson = lessons[len(screens)]
+        texts = [
+            _typical(true) if fits else finder.find(clip.name, truths[clip], taken)
+            for fits in lesson
+        ]
+        if all(texts):
+            screens.append(
+                [
+                    PracticeItem(clip, text or "", fits)
+                    for text, fits in zip(texts, lesson, strict=True)
+                ]
+            )
+        if len(screens) == len(lessons):
             break
-    return items
+    return screens
 
 
 def _typical(references: list[str]) -> str | None:

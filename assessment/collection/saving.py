@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
-from typing import Literal, NamedTuple, TypedDict
+from itertools import groupby
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -15,7 +16,7 @@ from assessment.collection.tallies import may_take_up_again
 from assessment.models import Assessor, Assignment, Hit, Item, Rating
 from assessment.models.campaigns import ENDED
 from assessment.models.locking import locked
-from captioning.errors import UserError
+from captioning.errors import UserError, count
 
 # Browsers report playing time coarsely, and end a video a frame or two early.
 WATCH_TOLERANCE_SECONDS = 0.5
@@ -40,32 +41,46 @@ class OutOfTurn(UserError):
 
 @dataclass(frozen=True)
 class Answer:
-    """A score from 0 to 100, or `None` for a video that would not play."""
+    """One screen's: a score from 0 to 100, or one for each slot, or `None` if it would not play."""
 
-    score: int | None
+    score: int | Sequence[int] | None
     seconds_played: float | None = None
     changes: int = 0
 
     def __post_init__(self) -> None:
-        if self.score is not None and (type(self.score) is not int or not 0 <= self.score <= 100):
-            raise UserError(f"A score is a whole number from 0 to 100, not {self.score!r}.")
+        for score in self._given() if self.score is not None else ():
+            if type(score) is not int or not 0 <= score <= 100:
+                raise UserError(f"A score is a whole number from 0 to 100, not {score!r}.")
         if self.seconds_played is not None and not 0 <= self.seconds_played <= 1e6:
             raise UserError(f"{self.seconds_played!r} is not a time in seconds.")
 
+    def _given(self) -> list[Any]:
+        return (
+            list(self.score)
+            if isinstance(self.score, list | tuple) and self.score
+            else [self.score]
+        )
+
+    def for_slots(self, slots: int) -> list[int | None]:
+        scores = [None] * slots if self.score is None else self._given()
+        if len(scores) != slots:
+            raise UserError(f"This screen takes {count(slots, 'score')}, not {len(scores):,}.")
+        return scores
+
 
 class Place(NamedTuple):
-    """All that is needed to judge and store the answer to one item."""
+    """All that is needed to judge and store the answer to one screen."""
 
     assignment: int
     answered: int
     expired: bool
     nearly_expired: bool
-    size: int
-    item: int
+    screens: int
     seconds: float | None
     state: str
     idle_minutes: int
     min_watch: float | None
+    items: list[int]  # by slot
 
 
 class Terms(TypedDict, total=False):
@@ -87,7 +102,7 @@ def save_rating(token: str, position: int, answer: Answer) -> bool:
 
 
 def submit_rating(token: str, position: int, answer: Answer) -> Saved:
-    """Store the answer to an item of the assignment with this token, or change the last one.
+    """Store the answer to a screen of the assignment with this token, or change the last one.
 
     When it returns, the rating is committed. A second score for an item is no error, so that any
     request can be repeated: the reply says `rated_elsewhere`, and the page must catch up.
@@ -97,18 +112,21 @@ def submit_rating(token: str, position: int, answer: Answer) -> Saved:
     if position > place.answered + 1:
         raise OutOfTurn(f"Item {place.answered + 1} has not been rated yet.")
     late = place.state in ENDED and place.expired
-    last = position == place.size
-    rating = _rating(place.assignment, place.item, answer, place.seconds, place.min_watch)
+    last = position == place.screens
+    ratings = _ratings(place.assignment, place.items, answer, place.seconds, place.min_watch)
     if position == place.answered + 1:
         if late:
             raise OutOfTurn("This study has ended.", "ended")
         expires_at = now + timedelta(minutes=place.idle_minutes)
-        store = partial(_store, rating, position, expires_at, now if last else None)
+        store = partial(_store, ratings, position, expires_at, now if last else None)
         if _store_late(place.assignment, store) if place.nearly_expired else commit(store):
             return Saved(last)
-    _change(rating, position, allowed=not last and not late)
-    stored = Rating.objects.filter(assignment=place.assignment, item=place.item)
-    return Saved(last or place.answered == place.size, stored.exclude(score=answer.score).exists())
+    if answer.changes:
+        _change(ratings, position, allowed=not last and not late)
+    stored = Rating.objects.filter(assignment=place.assignment, item__in=place.items)
+    sent = {rating.item_id: rating.score for rating in ratings}
+    overtaken = dict(stored.values_list("item", "score")) != sent
+    return Saved(last or place.answered == place.screens, overtaken)
 
 
 def _store_late(pk: int, store: Callable[[], bool]) -> bool:
@@ -134,14 +152,14 @@ def _still_there(assignment: Assignment | None) -> Assignment:
 def _look_up(token: str, position: int, now: datetime) -> Place:
     with connection.cursor() as cursor:
         cursor.execute(
-            """SELECT a.id, a.answered, a.expires_at <= %s, a.expires_at <= %s, hit.size, item.id,
-                clip.seconds, campaign.state, campaign.idle_minutes, a.min_watch
+            """SELECT a.id, a.answered, a.expires_at <= %s, a.expires_at <= %s, hit.screens,
+                clip.seconds, campaign.state, campaign.idle_minutes, a.min_watch, item.id
             FROM assessment_assignment a
             JOIN assessment_hit hit ON hit.id = a.hit_id
             JOIN assessment_campaign campaign ON campaign.id = hit.campaign_id
-            JOIN assessment_item item ON item.hit_id = hit.id AND item.position = %s
+            JOIN assessment_item item ON item.hit_id = hit.id AND item.screen = %s
             JOIN assessment_clip clip ON clip.id = item.clip_id
-            WHERE a.token = %s""",
+            WHERE a.token = %s ORDER BY item.slot""",
             # No HIT has a position of 0, and a larger number than this could overflow.
             [
                 _stored(now),
@@ -150,13 +168,13 @@ def _look_up(token: str, position: int, now: datetime) -> Place:
                 token,
             ],
         )
-        if row := cursor.fetchone():
-            return Place(*row)
+        if rows := cursor.fetchall():
+            return Place._make([*rows[0][:-1], [row[-1] for row in rows]])
     raise UnknownItem("There is no such item.")
 
 
 def _store(
-    rating: Rating, position: int, expires_at: datetime, finished_at: datetime | None
+    ratings: Sequence[Rating], position: int, expires_at: datetime, finished_at: datetime | None
 ) -> bool:
     with connection.cursor() as cursor:
         # Of two requests at once, only one moves the counter, and only that one inserts.
@@ -167,24 +185,27 @@ def _store(
                 position,
                 _stored(expires_at),
                 _stored(finished_at),
-                rating.assignment_id,
+                ratings[0].assignment_id,
                 position - 1,
             ],
         )
         if not cursor.rowcount:
             return False
-        cursor.execute(
+        cursor.executemany(
             """INSERT INTO assessment_rating
                 (assignment_id, item_id, score, seconds_played, too_fast, changes, saved_at)
             VALUES (%s, %s, %s, %s, %s, %s, %s)""",
             [
-                rating.assignment_id,
-                rating.item_id,
-                rating.score,
-                rating.seconds_played,
-                rating.too_fast,
-                rating.changes,
-                _stored(rating.saved_at),
+                [
+                    rating.assignment_id,
+                    rating.item_id,
+                    rating.score,
+                    rating.seconds_played,
+                    rating.too_fast,
+                    rating.changes,
+                    _stored(rating.saved_at),
+                ]
+                for rating in ratings
             ],
         )
     return True
@@ -194,38 +215,47 @@ def _stored(time: datetime | None) -> str | None:
     return connection.ops.adapt_datetimefield_value(time)
 
 
-def _change(rating: Rating, position: int, allowed: bool) -> None:
-    """Apply a change to the last rating. A repeat of what is stored, or of less, does nothing."""
-    if not rating.changes:
+@transaction.atomic
+def _change(ratings: Sequence[Rating], position: int, allowed: bool) -> None:
+    """Apply a change to the last screen. A repeat of what is stored, or of less, does nothing."""
+    first = ratings[0]
+    # Locked, so that two changes cannot interleave and the next screen cannot overtake this.
+    assignment = Assignment.objects.select_for_update().filter(pk=first.assignment_id).first()
+    older = Rating.objects.filter(assignment=first.assignment_id, changes__lt=first.changes)
+    if not older.filter(item=first.item_id).exists():
         return
-    older = Rating.objects.filter(
-        assignment=rating.assignment_id, item=rating.item_id, changes__lt=rating.changes
-    )
-    changed = allowed and older.filter(assignment__answered=position).update(
-        score=rating.score,
-        seconds_played=rating.seconds_played,
-        too_fast=rating.too_fast,
-        changes=rating.changes,
-    )
-    if not changed and older.exists():
+    if not allowed or _still_there(assignment).answered != position:
         raise OutOfTurn("Only the last rating of an unfinished HIT can be changed.")
+    for rating in ratings:
+        older.filter(item=rating.item_id).update(
+            score=rating.score,
+            seconds_played=rating.seconds_played,
+            too_fast=rating.too_fast,
+            changes=rating.changes,
+        )
 
 
-def _rating(
-    assignment: int, item: int, answer: Answer, video_seconds: float | None, min_watch: float | None
-) -> Rating:
+def _ratings(
+    assignment: int,
+    items: Sequence[int],
+    answer: Answer,
+    video_seconds: float | None,
+    min_watch: float | None,
+) -> list[Rating]:
     needed = min((limit for limit in (video_seconds, min_watch) if limit is not None), default=0)
     played = answer.seconds_played
-    return Rating(
-        assignment_id=assignment,
-        item_id=item,
-        score=answer.score,
-        seconds_played=played,
-        too_fast=answer.score is not None
-        and played is not None
-        and played < needed - WATCH_TOLERANCE_SECONDS,
-        changes=answer.changes,
-    )
+    hasty = played is not None and played < needed - WATCH_TOLERANCE_SECONDS
+    return [
+        Rating(
+            assignment_id=assignment,
+            item_id=item,
+            score=score,
+            seconds_played=played,
+            too_fast=hasty and score is not None,
+            changes=answer.changes,
+        )
+        for item, score in zip(items, answer.for_slots(len(items)), strict=True)
+    ]
 
 
 @transaction.atomic
@@ -243,8 +273,8 @@ def record_hit(
     """
     campaign = assessor.campaign
     terms = terms or {}
-    if len(answers) != hit.size:
-        raise UserError(f"{hit} has {hit.size} items, but there are {len(answers)} answers.")
+    if len(answers) != hit.screens:
+        raise UserError(f"{hit} has {hit.screens} screens, but there are {len(answers)} answers.")
     assignment, _ = assessor.assignments.select_for_update().get_or_create(
         assessor=assessor,
         hit=hit,
@@ -257,12 +287,20 @@ def record_hit(
     )
     if assignment.finished_at:
         return False
-    items = Item.objects.filter(hit=hit, position__gt=assignment.answered)
+    left = Item.objects.filter(hit=hit, screen__gt=assignment.answered).order_by("position")
+    rows = left.values_list("screen", "clip__seconds", "id")
     Rating.objects.bulk_create(
-        _rating(assignment.pk, item, answers[position - 1], seconds, assignment.min_watch)
-        for item, position, seconds in items.values_list("id", "position", "clip__seconds")
+        rating
+        for (screen, seconds), own in groupby(rows, lambda row: row[:2])
+        for rating in _ratings(
+            assignment.pk,
+            [pk for *_, pk in own],
+            answers[screen - 1],
+            seconds,
+            assignment.min_watch,
+        )
     )
-    assignment.answered, assignment.finished_at = hit.size, finished
+    assignment.answered, assignment.finished_at = hit.screens, finished
     assignment.claimed_at = min(assignment.claimed_at, started)
     assignment.save(update_fields=["answered", "claimed_at", "finished_at"])
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from itertools import groupby
 
 import numpy as np
 from django.utils import timezone
@@ -41,12 +42,19 @@ def _do_hit(
         for row in rows
     ]
     scores = persona.rate(items, [quality(item.video, item.caption) for item in items], rng)
-    seconds = sum(item_seconds(row.clip.seconds or 0, len(row.caption.split())) for row in rows)
+    screens = [
+        list(own) for _, own in groupby(zip(rows, scores, strict=True), lambda on: on[0].screen)
+    ]
+    seconds = sum(
+        item_seconds(row.clip.seconds or 0, len(row.caption.split()), len(screen))
+        for screen in screens
+        for row, _ in screen
+    )
     finished = timezone.now()
     record_hit(
         assignment.assessor,
         assignment.hit,
-        [Answer(score, row.clip.seconds) for score, row in zip(scores, rows, strict=True)],
+        [Answer([score for _, score in own], own[0][0].clip.seconds) for own in screens],
         finished - timedelta(seconds=seconds * rng.uniform(0.8, 1.2)),
         finished,
     )

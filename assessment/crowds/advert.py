@@ -5,14 +5,13 @@ import math
 from assessment.campaigns.creating import seconds_per_item
 from assessment.campaigns.progress import campaign_progress
 from assessment.collection.texts import texts_of
+from assessment.method.design import SECONDS_BEFORE_HIT
 from assessment.method.hits.layout import Clip
 from assessment.models import Campaign
 
 CLIPS_TIMED = 200
 # A platform times people out by this figure, so one hasty trial must not set it.
 PEOPLE_TIMED = 5
-# For the consent form, the instructions and the practice.
-MINUTES_BEFORE_HIT = 2
 
 
 def expected_minutes(campaign: Campaign) -> int:
@@ -22,8 +21,8 @@ def expected_minutes(campaign: Campaign) -> int:
         return math.ceil(progress.median_minutes)
     clips = campaign.clips.filter(rank__lt=min(campaign.videos, CLIPS_TIMED))
     sample = [Clip(clip.name, (), clip.captions, clip.seconds) for clip in clips]
-    seconds = campaign.hits.latest("size").size * seconds_per_item(sample, campaign.min_watch)
-    return math.ceil(seconds / 60) + MINUTES_BEFORE_HIT
+    each = seconds_per_item(sample, campaign.min_watch, campaign.per_screen)
+    return math.ceil((campaign.hits.latest("size").size * each + SECONDS_BEFORE_HIT) / 60)
 
 
 def advert(campaign: Campaign) -> tuple[str, str]:

@@ -21,7 +21,18 @@ from captioning.formats.text import read_text
 from captioning.formats.workbooks import is_workbook
 
 TIMES = ("position", "seconds", "video_seconds")
-OPTIONAL = ("item", *TIMES, "anchor", "settings", "overrule", "overrule_reason", "role")
+OPTIONAL = (
+    "item",
+    "round",
+    "screen",
+    "slot",
+    *TIMES,
+    "anchor",
+    "settings",
+    "overrule",
+    "overrule_reason",
+    "role",
+)
 NAMES: Aliases = {
     "assessor": ("assessor id", "annotator", "annotator id", "rater", "worker", "worker id"),
     "hit": ("hit id",),

@@ -15,6 +15,12 @@ LONGEST_HIT_SECONDS = 30 * 60
 
 WORDS_READ_A_SECOND = 200 / 60
 SECONDS_TO_ANSWER = 4.0
+# For the consent form, the instructions and the practice.
+SECONDS_BEFORE_HIT = 120
+
+MOST_PER_SCREEN = 6
+FEWEST_CONTROL_SCREENS = 3
+FEWEST_SYSTEM_SCREENS = 4
 
 
 class Kind(StrEnum):
@@ -39,16 +45,37 @@ def check_method(method: str) -> None:
 
 
 @dataclass(frozen=True)
+class Spread:
+    """What makes a rating vary, as standard deviations in z."""
+
+    video: float
+    caption: float
+    taste: float  # of one assessor for one system
+    noise: float
+
+
+# In all, 0.95: the spread of captions rated once in TRECVID 2017.
+USUAL_SPREAD = Spread(video=0.23, caption=0.33, taste=0.15, noise=0.85)
+
+
+@dataclass(frozen=True)
 class Design:
     """A full HIT: system items, then `controls` each of references, degraded references, and
-    mismatches (guarded) or repeats (classic). Evening out may leave a HIT fewer system items."""
+    mismatches (guarded) or repeats (classic). Evening out may leave a HIT fewer system items.
+
+    With several captions a screen, it has `controls` screens with a mismatch, and as many inverted.
+    """
 
     method: Method
     system_items: int = USUAL_SYSTEM_ITEMS
     controls: int = USUAL_CONTROLS
+    per_screen: int = 1
 
     def __post_init__(self) -> None:
         check_method(self.method)
+        if self.per_screen > 1:
+            self._check_screens()
+            return
         if self.controls < FEWEST_CONTROLS:
             raise UserError(
                 f"A HIT needs at least {FEWEST_CONTROLS} controls of each kind to tell careful "
@@ -60,16 +87,38 @@ class Design:
                 f"{(CONTROL_KINDS + 1) * self.controls} items, not {self.size}."
             )
 
+    def _check_screens(self) -> None:
+        if self.method == Method.CLASSIC:
+            raise UserError("The classic method shows one caption a screen. Choose guarded.")
+        if self.controls < FEWEST_CONTROL_SCREENS:
+            raise UserError(
+                f"A HIT needs at least {FEWEST_CONTROL_SCREENS} control screens of each kind to "
+                f"tell careful assessors from careless ones, not {self.controls}."
+            )
+        if self.system_items < self.per_screen:
+            raise UserError(
+                f"A HIT with {self.controls} control screens of each kind needs at least "
+                f"{self.control_items + self.per_screen} items, not {self.size}."
+            )
+
+    @property
+    def control_items(self) -> int:
+        kinds = CONTROL_KINDS if self.per_screen == 1 else 2
+        return kinds * self.controls * self.per_screen
+
     @property
     def size(self) -> int:
-        return self.system_items + CONTROL_KINDS * self.controls
+        return self.system_items + self.control_items
 
     @property
     def label(self) -> str:
+        if self.per_screen > 1:
+            screens = self.system_items // self.per_screen
+            return f"({screens}+{self.controls}+{self.controls})x{self.per_screen}"
         return "+".join(map(str, [self.system_items, *[self.controls] * CONTROL_KINDS]))
 
     def hits_for(self, captions: int) -> int:
-        """How many HITs hold this many distinct captions."""
+        """How many HITs hold this many distinct captions or, with several a screen, slots."""
         return ceil(captions / self.system_items)
 
 
@@ -78,9 +127,70 @@ def shared_hits(hits: int, ratings: int, panel: int | None, overlap: float) -> i
     return ceil(round(hits * overlap, 9)) if panel and panel > ratings else 0
 
 
-def item_seconds(video_seconds: float, caption_words: float) -> float:
-    """The time to watch one video, read its caption and set the slider."""
-    return video_seconds + caption_words / WORDS_READ_A_SECOND + SECONDS_TO_ANSWER
+def item_seconds(video_seconds: float, caption_words: float, per_screen: int = 1) -> float:
+    """The time to read a caption and set its slider, with its share of watching the video."""
+    return video_seconds / per_screen + caption_words / WORDS_READ_A_SECOND + SECONDS_TO_ANSWER
+
+
+def slots_for(captions: int, per_screen: int) -> int:
+    """Those on the whole screens that one video's captions take."""
+    return ceil(captions / per_screen) * per_screen
+
+
+def gap_variances(
+    systems: int, per_screen: int, ratings: int, spread: Spread
+) -> tuple[float, float]:
+    """The variance of a gap between two systems: from one video, and from one assessor's taste.
+
+    Where systems outnumber slots, a screen compares only some of them, as in a balanced incomplete
+    block design.
+    """
+    dilution = 1.0
+    if per_screen > 1:
+        dilution = (systems - 1) / (ceil(systems / per_screen) * (per_screen - 1))
+    by_video = max(dilution, 1) * spread.caption**2 + dilution * spread.noise**2 / ratings
+    return 2 * by_video, 2 * spread.taste**2
+
+
+def choose_screens(
+    per_screen: int,
+    *,
+    method: Method,
+    slots: int,
+    systems: int,
+    seconds_per_item: float,
+    ratings: int = 1,
+    size: int | None = None,
+    controls: int | None = None,
+    spread: Spread = USUAL_SPREAD,
+) -> tuple[Design, list[str]]:
+    """As `choose_design`, for several captions a screen: the length that buys precision cheapest.
+
+    A longer HIT spreads its controls and the consent form over more ratings. A shorter one brings
+    in more people, whose tastes for systems then average out.
+    """
+    # A guess is right more often among fewer captions, whose screens are also cheaper.
+    each = controls or max(FEWEST_CONTROL_SCREENS, 7 - per_screen)
+
+    def holding(screens: int) -> Design:
+        return Design(method, screens * per_screen, each, per_screen)
+
+    def price_of_precision(design: Design) -> float:
+        by_video, by_assessor = gap_variances(systems, per_screen, ratings, spread)
+        videos = design.system_items / slots_for(systems, per_screen) / ratings
+        seconds = design.size * seconds_per_item + SECONDS_BEFORE_HIT
+        return seconds * (by_video / videos + by_assessor)
+
+    if size is not None:
+        design = holding(size // per_screen - 2 * each)
+    else:
+        shortest, *longer = map(holding, range(FEWEST_SYSTEM_SCREENS, USUAL_SYSTEM_ITEMS))
+        time_left = LONGEST_HIT_SECONDS - SECONDS_BEFORE_HIT
+        fitting = [one for one in longer if one.size * seconds_per_item <= time_left]
+        design = min([shortest, *fitting], key=price_of_precision)
+        if (hits := design.hits_for(slots)) <= 2:
+            design = holding(ceil(slots / per_screen / hits))
+    return design, _on_length(design, seconds_per_item, is_shortest=size is None)
 
 
 def choose_design(
@@ -162,10 +272,14 @@ def _notes(
             f"A HIT has room for {design.system_items} of the {systems} systems, so assessors meet "
             "different systems and z-scores are noisier. A larger HIT size would hold them all."
         )
-    if (seconds := design.size * seconds_per_item) > LONGEST_HIT_SECONDS:
-        subject = "Even the shortest sound HIT" if is_shortest else "A HIT of this size"
-        notes.append(
-            f"{subject} takes about {ceil(seconds / 60)} minutes. Assessors tire and give up "
-            f"beyond {LONGEST_HIT_SECONDS // 60}: pay for the time, or use shorter videos."
-        )
-    return notes
+    return notes + _on_length(design, seconds_per_item, is_shortest=is_shortest)
+
+
+def _on_length(design: Design, seconds_per_item: float, *, is_shortest: bool) -> list[str]:
+    if (seconds := design.size * seconds_per_item) <= LONGEST_HIT_SECONDS:
+        return []
+    subject = "Even the shortest sound HIT" if is_shortest else "A HIT of this size"
+    return [
+        f"{subject} takes about {ceil(seconds / 60)} minutes. Assessors tire and give up "
+        f"beyond {LONGEST_HIT_SECONDS // 60}: pay for the time, or use shorter videos."
+    ]

@@ -31,6 +31,8 @@ class Ratings:
     video_seconds: Numbers
     rating: Codes  # the same number for all rows of one rating
     once: Flags  # true on one row of each rating
+    # The same number for all rows of one screen. None where each screen had one caption.
+    screen: Codes | None = None
 
     def of_kind(self, *kinds: str) -> Flags:
         return np.array([kind in kinds for kind in KINDS])[self.kind]
@@ -95,12 +97,13 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
             "ratings, rename that column"
         ),
     )
+    hit, once = columns.encode(frame, "hit")[0], first == np.arange(len(frame))
     return Ratings(
         assessors=assessors,
         systems=systems,
         videos=videos,
         assessor=assessor,
-        hit=columns.encode(frame, "hit")[0],
+        hit=hit,
         system=system,
         video=video,
         kind=kind,
@@ -109,7 +112,8 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
         seconds=columns.numbers(frame, "seconds"),
         video_seconds=columns.numbers(frame, "video_seconds"),
         rating=rating,
-        once=first == np.arange(len(frame)),
+        once=once,
+        screen=number_screens(frame, assessor, hit, rating, once, video),
     )
 
 
@@ -123,6 +127,27 @@ def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
         return rows
     blank = np.append(items.to_numpy(object) == "", True)[item]
     return columns.combine(assessor, np.where(blank, len(items) + rows, item))
+
+
+def number_screens(
+    frame: pd.DataFrame, assessor: Codes, hit: Codes, rating: Codes, once: Flags, video: Codes
+) -> Codes | None:
+    """A rating with no screen had one to itself."""
+    if "screen" not in frame.columns:
+        return None
+    number, names = columns.encode(frame, "screen", lambda text: text.strip().removesuffix(".0"))
+    number = np.where(columns.is_blank(number, names), len(names) + rating, number)
+    screen = columns.combine(assessor, hit, number)
+    first = columns.first_rows(screen)[screen]
+    columns.refuse(
+        frame,
+        video != video[first],
+        lambda row: (
+            f"it has the assessor, HIT and screen of row {frame.index[first[row]]}, but another "
+            "video. If `screen` means something else in these ratings, rename that column"
+        ),
+    )
+    return screen if np.bincount(screen[once]).max(initial=0) > 1 else None
 
 
 def check_kinds(frame: pd.DataFrame) -> Codes:

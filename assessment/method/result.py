@@ -44,6 +44,10 @@ class Pair:
     wilcoxon_p: float
     p: float  # the chosen method's, after any correction; 1 where no test is possible
     significant: bool
+    # Shares of the screens that had both or, at one caption a screen, of the videos.
+    wins: float | None = None
+    ties: float | None = None
+    losses: float | None = None
 
 
 @dataclass(frozen=True)

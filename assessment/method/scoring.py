@@ -13,6 +13,7 @@ from assessment.method.ranking.agreement import agreement
 from assessment.method.ranking.caption_scores import average_ratings, check_captions
 from assessment.method.ranking.significance import rank
 from assessment.method.ranking.split_half import split_half
+from assessment.method.ranking.within_screens import screens_in, with_screen_gaps
 from assessment.method.rating_arrays import check_ratings
 from assessment.method.result import Result
 from assessment.method.signature import (
@@ -42,7 +43,7 @@ def score(
     """Filter the assessors, standardise their scores, and rank and test the systems.
 
     `ratings` has the columns assessor, hit, system, video, kind and score, and may have item,
-    position, seconds and video_seconds. `overrules` (by assessor) and `settings` (such as design
+    screen, position, seconds and video_seconds. `overrules` (by assessor) and `settings` (such as design
     and sound) show in the signature, and add to those that `write_ratings` put in columns.
     There is no Human row with `human=False`, or where a column `anchor` names a system.
 
@@ -71,7 +72,10 @@ def score(
         errors = uncertainty.errors_over_both(captions, credits)
     else:
         errors = uncertainty.errors_over_videos(captions)
-    ranking = rank(captions, errors, method)
+    screens = screens_in(captions, credits)
+    if screens and method == "guarded":
+        errors = with_screen_gaps(errors, screens, panel_only)
+    ranking = rank(captions, errors, method, screens.z if screens else None)
     return Result(
         method=str(method),
         signature=sign(method, filter_name, overrules, settings, roles),

@@ -38,10 +38,13 @@ class Campaign(models.Model):
     anchor = models.CharField(max_length=NAME_LENGTH, blank=True)
     system_items = models.PositiveSmallIntegerField()
     controls = models.PositiveSmallIntegerField()
+    per_screen = models.PositiveSmallIntegerField(default=1)
     uniform_text = models.BooleanField(default=True)
     sound = models.BooleanField(default=False)
     notes = models.JSONField(default=list)
 
+    # The system items and controls of each extension whose HITs differ from the first.
+    later_designs = models.JSONField(default=list)
     # The first `videos` clips, by rank, have HITs.
     videos = models.PositiveIntegerField(default=0)
 
@@ -89,7 +92,16 @@ class Campaign(models.Model):
 
     @property
     def design(self) -> Design:
-        return Design(Method(self.method), self.system_items, self.controls)
+        return Design(Method(self.method), self.system_items, self.controls, self.per_screen)
+
+    @property
+    def designs(self) -> list[Design]:
+        """The first, then any that extensions brought."""
+        method, per_screen = Method(self.method), self.per_screen
+        return [
+            self.design,
+            *(Design(method, n, each, per_screen) for n, each in self.later_designs),
+        ]
 
     @property
     def shown_systems(self) -> dict[str, str]:
@@ -133,7 +145,10 @@ class Clip(models.Model):
 class Hit(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="hits")
     number = models.PositiveIntegerField()
+    round = models.PositiveSmallIntegerField(default=1)
+    # In items, and in screens of one video each.
     size = models.PositiveSmallIntegerField()
+    screens = models.PositiveSmallIntegerField()
     # Whether the whole panel does it, so that their agreement can be measured.
     shared = models.BooleanField(default=False)
     # Reviewed or erased attempts, and those by kept assessors. `tallies.recount` keeps them true.
@@ -151,8 +166,10 @@ class Hit(models.Model):
 
 class Item(models.Model):
     hit = models.ForeignKey(Hit, models.CASCADE, related_name="items", db_index=False)
-    # From 1.
+    # All from 1: its place among the HIT's items, its screen's number, and its place on that.
     position = models.PositiveSmallIntegerField()
+    screen = models.PositiveSmallIntegerField()
+    slot = models.PositiveSmallIntegerField(default=1)
     kind = models.CharField(max_length=10)
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="items")
     # As given; `method.display.shown` makes it uniform on screen.
@@ -162,6 +179,7 @@ class Item(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("hit", "position"), name="one_item"),)
+        indexes = (models.Index(fields=("hit", "screen"), name="screen_items"),)
 
     def __str__(self) -> str:
         return self.caption

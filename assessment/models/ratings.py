@@ -75,7 +75,7 @@ class Assignment(models.Model):
     hit = models.ForeignKey(Hit, models.CASCADE, related_name="assignments")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     code = models.CharField(max_length=10, default=new_code)
-    # Items are answered in order, so this is also the position of the last answer.
+    # Screens are answered whole and in order, so this is also the number of the last one.
     answered = models.PositiveSmallIntegerField(default=0)
     claimed_at = models.DateTimeField(default=timezone.now)
     # Each answer moves this on. Past it, the HIT is offered to others too.

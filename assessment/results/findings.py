@@ -94,7 +94,7 @@ def campaign_result(campaign: Campaign, method: str | None = None) -> Result:
 def _read_ratings(campaign: Campaign, method: str) -> tuple[Result, Numbers]:
     check_method(method)
     review_finished_hits(campaign)
-    campaign.refresh_from_db(fields=["revision", "panel_only", "labels", "roles"])
+    campaign.refresh_from_db(fields=["revision", "panel_only", "labels", "roles", "later_designs"])
 
     def compute() -> tuple[Result, Numbers]:
         ratings = _marked(campaign, ratings_frame(campaign))
@@ -220,7 +220,9 @@ def _overrules(campaign: Campaign) -> dict[str, Overrule]:
 
 def _settings(campaign: Campaign) -> dict[str, str]:
     settings = {
-        "design": f"{campaign.method}-{campaign.design.label}",
+        "design": "-".join(
+            [campaign.method, *dict.fromkeys(one.label for one in campaign.designs)]
+        ),
         "sound": "on" if campaign.sound else "off",
     }
     if campaign.anchor:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import fields
 from rest_framework.serializers import Serializer
 
@@ -19,9 +19,19 @@ class ConsentSerializer(Serializer[Any]):
     version = fields.CharField(help_text="The version of the consent text that was shown.")
 
 
+def by_slot(one: dict[str, Any], **options: Any) -> fields.Field[Any, Any, Any, Any]:
+    """One value or, with several captions a screen, a list with one for each."""
+    listed = {"type": "array", "items": one, "minItems": 1}
+    return extend_schema_field({"oneOf": [one, listed]})(type("BySlot", (fields.Field,), {}))(
+        **options
+    )
+
+
 class LastAnswerSerializer(Serializer[Any]):
-    score = fields.IntegerField(
-        min_value=0, max_value=100, allow_null=True, help_text="Null reports a broken video."
+    score = by_slot(
+        {"type": "integer", "minimum": 0, "maximum": 100},
+        allow_null=True,
+        help_text="Null reports a broken video.",
     )
     seconds_played = fields.FloatField(min_value=0, default=0)
     changes = fields.IntegerField(
@@ -30,7 +40,7 @@ class LastAnswerSerializer(Serializer[Any]):
 
 
 class AnswerSerializer(LastAnswerSerializer):
-    position = fields.IntegerField(min_value=1)
+    position = fields.IntegerField(min_value=1, help_text="The number of the screen.")
 
 
 class SavedSerializer(Serializer[Any]):
@@ -43,11 +53,11 @@ class SavedSerializer(Serializer[Any]):
 class ShownItemSerializer(Serializer[Any]):
     video = fields.CharField()
     seconds = fields.FloatField(allow_null=True, help_text="The video's length, if it is known.")
-    caption = fields.CharField()
+    caption = by_slot({"type": "string"})
 
 
 class PracticeItemSerializer(ShownItemSerializer):
-    fits = fields.BooleanField()
+    fits = by_slot({"type": "boolean"})
 
 
 class ShownHitSerializer(Serializer[Any]):

@@ -71,7 +71,7 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
     rows = []
     for hit in hits:
         content = hit_content(hit)
-        items = [*map(placed, content["items"]), *[None] * (len(columns) - hit.size)]
+        items = [*map(placed, content["items"]), *[None] * (len(columns) - hit.screens)]
         practice = [placed(item) for item in content["practice"]]
         rows.append([hit_key(campaign, hit), *map(inert_json, [practice, *items])])
     template = batch_template(campaign)

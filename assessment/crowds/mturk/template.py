@@ -29,8 +29,9 @@ def inert_json(value: object) -> str:
 
 
 def item_columns(campaign: Campaign) -> list[str]:
-    """A column for each item, since long captions would overflow one cell of a spreadsheet."""
-    return [f"item{position}" for position in range(1, campaign.design.size + 1)]
+    """A column for each screen, since long captions would overflow one cell of a spreadsheet."""
+    most = max(design.size // design.per_screen for design in campaign.designs)
+    return [f"item{position}" for position in range(1, most + 1)]
 
 
 def batch_template(campaign: Campaign) -> str:

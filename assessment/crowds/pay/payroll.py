@@ -52,10 +52,15 @@ def payroll(campaign: Campaign, search: str = "") -> list[PayLine]:
 
 def _line(assignment: Assignment, earned: bool) -> PayLine:
     assessor, size = assignment.assessor, assignment.hit.size
-    status = f"unfinished: {assignment.answered} of {size} items"
+    screens = assignment.hit.screens
+    status = f"unfinished: {assignment.answered} of {screens} {'items' if screens == size else 'screens'}"
     if assignment.finished_at:
         reports = getattr(assignment, "reports", 0)
-        status = EARNED if earned else f"reported {reports} of {size} videos as broken"
+        status = (
+            EARNED
+            if earned
+            else f"reported {round(reports * screens / size)} of {screens} videos as broken"
+        )
     return PayLine(
         person=label_of(assessor),
         assessor=assessor.pseudonym,

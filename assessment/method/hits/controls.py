@@ -57,11 +57,11 @@ class Controls:
         self._dice = dice
         self._source = f"caption by the anchor {anchor}" if anchor else "reference"
         self._clips = {clip.video: clip for clip in (*pool, *sample)}
-        self._good = {video: _good_captions(clip, anchor) for video, clip in self._clips.items()}
+        self._good = {video: good_captions(clip, anchor) for video, clip in self._clips.items()}
         sentences = (Sentence(video, text) for video, good in self._good.items() for text in good)
         self._sentences = sorted(dice.shuffled(sentences), key=lambda sentence: len(sentence.text))
         if not self._sentences:
-            raise self._nothing_to_use(anchor)
+            raise nothing_to_use(self._clips.values(), anchor)
 
         videos = self._videos_for_controls(sample)
         self._paired = deque(dice.shuffled(videos))
@@ -141,19 +141,20 @@ class Controls:
     def _truths(self, video: str) -> list[str]:
         return list(dict.fromkeys([*self._good[video], *self._clips[video].references]))
 
-    def _nothing_to_use(self, anchor: str | None) -> UserError:
-        if anchor is None:
-            return UserError(
-                "The dataset has no references to make controls from. "
-                f"Add references, or {_NAME_AN_ANCHOR}."
-            )
-        systems = sorted({system for clip in self._clips.values() for system in clip.captions})
-        if anchor in systems:
-            return UserError(f"The anchor {anchor} has only empty captions. Name another system.")
-        return UserError(f"The anchor {anchor} is not one of the systems: {name_some(systems)}.")
+
+def nothing_to_use(clips: Iterable[Clip], anchor: str | None) -> UserError:
+    if anchor is None:
+        return UserError(
+            "The dataset has no references to make controls from. "
+            f"Add references, or {_NAME_AN_ANCHOR}."
+        )
+    systems = sorted({system for clip in clips for system in clip.captions})
+    if anchor in systems:
+        return UserError(f"The anchor {anchor} has only empty captions. Name another system.")
+    return UserError(f"The anchor {anchor} is not one of the systems: {name_some(systems)}.")
 
 
-def _good_captions(clip: Clip, anchor: str | None) -> list[str]:
+def good_captions(clip: Clip, anchor: str | None) -> list[str]:
     texts: Iterable[str] = clip.references if anchor is None else [clip.captions.get(anchor, "")]
     return [text for text in texts if WORD.search(text)]
 

@@ -23,7 +23,8 @@ class PlannedItem:
     """One video and caption to rate.
 
     `systems` are credited with the rating of a system or repeat item. `original` is the position,
-    from 0, of the item that a degraded or repeat item was made from.
+    from 0, of the item that a degraded or repeat item was made from. Items whose `slot` counts up
+    from 1 share a screen.
     """
 
     kind: Kind
@@ -31,6 +32,7 @@ class PlannedItem:
     caption: str
     systems: tuple[str, ...] = ()
     original: int | None = None
+    slot: int = 1
 
 
 class Sentence(NamedTuple):
@@ -38,3 +40,12 @@ class Sentence(NamedTuple):
 
     video: str
     text: str
+
+
+def screens_of(hit: Sequence[PlannedItem]) -> list[list[PlannedItem]]:
+    screens: list[list[PlannedItem]] = []
+    for item in hit:
+        if item.slot == 1:
+            screens.append([])
+        screens[-1].append(item)
+    return screens

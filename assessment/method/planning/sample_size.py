@@ -18,25 +18,13 @@ from assessment.method.design import (
     item_seconds,
     shared_hits,
 )
+from assessment.method.design import USUAL_SPREAD as USUAL_SPREAD
+from assessment.method.design import Spread as Spread
 from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count
 
 VIDEOS = range(2 * FEWEST_CONTROLS, 1_000_001)
 MOST_RATINGS = 100
-
-
-@dataclass(frozen=True)
-class Spread:
-    """What makes a rating vary, as standard deviations in z."""
-
-    video: float
-    caption: float
-    taste: float  # of one assessor for one system
-    noise: float
-
-
-# In all, 0.95: the spread of captions rated once in TRECVID 2017.
-USUAL_SPREAD = Spread(video=0.23, caption=0.33, taste=0.15, noise=0.85)
 
 
 @dataclass(frozen=True)
@@ -71,6 +59,7 @@ class Study:
     assessors: int | None = None
     panel_only: bool = False
     overlap: float = USUAL_OVERLAP
+    per_screen: int = 1
 
     def of(self, videos: int) -> Plan:
         captions = videos * self.systems

@@ -5,11 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from assessment.method.bulk_tests import in_batches, paired_p, rank_sum_p, split_by
-from assessment.method.columns import optional
+from assessment.method.columns import Flags, Numbers, first_rows, means, optional
 from assessment.method.rating_arrays import Ratings
 
 # With fewer, one poor reference could fail a careful assessor.
 FEWEST_FIRST_SIGHTS = 3
+
+
+@dataclass(frozen=True)
+class ScreenEvidence:
+    """The mean lead of the true captions over the false, with screens as the units."""
+
+    mismatch_screens: int
+    mismatch_lead: float
+    inverted_screens: int
+    inverted_lead: float
+    # Of the odd caption out on inverted screens, where it is true, over that on the others.
+    odd_one_lead: float
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,8 @@ class Evidence:
     mismatch_p: float | None
     # As `mismatch_drop`, for the references that came before their degraded copy.
     first_sight_drop: float | None = None
+    # None for someone who met no control among other captions.
+    screens: ScreenEvidence | None = None
 
 
 def gather_evidence(ratings: Ratings) -> list[Evidence]:
@@ -41,6 +55,7 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
     mismatch_p = in_batches(
         rank_sum_p, *(split_by(assessor[rows], score[rows], size) for rows in (right, wrong))
     )
+    screens = gather_screens(ratings)
     pairs, references, mismatches = (ratings.count(r).tolist() for r in (degraded, right, wrong))
     return [
         Evidence(
@@ -52,6 +67,34 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
             mismatch_drop=optional(mismatch_drop[one]),
             mismatch_p=optional(mismatch_p[one]),
             first_sight_drop=optional(first_sight_drop[one]),
+            screens=screens[one],
         )
         for one in range(size)
     ]
+
+
+def gather_screens(ratings: Ratings) -> list[ScreenEvidence | None]:
+    size, screen = len(ratings.assessors), ratings.screen
+    if screen is None:
+        return [None] * size
+    owner = ratings.assessor[first_rows(screen)]
+
+    def on_screen(*kinds: str) -> Numbers:
+        rows = ratings.of_kind(*kinds) & ratings.once
+        return means(screen[rows], ratings.score[rows], len(owner))
+
+    def by_assessor(chosen: Flags, values: Numbers) -> list[float]:
+        return [float(mean) for mean in means(owner[chosen], values[chosen], size)]
+
+    false, systems, true = on_screen("mismatch"), on_screen("system"), on_screen("reference")
+    mixed = np.isfinite(systems - false)
+    inverted = np.isfinite(true - false) & ~mixed
+    figures = zip(
+        np.bincount(owner[mixed], minlength=size).tolist(),
+        by_assessor(mixed, systems - false),
+        np.bincount(owner[inverted], minlength=size).tolist(),
+        by_assessor(inverted, true - false),
+        np.subtract(by_assessor(inverted, true), by_assessor(mixed, false)).tolist(),
+        strict=True,
+    )
+    return [ScreenEvidence(*row) if row[0] or row[2] else None for row in figures]

@@ -8,7 +8,7 @@ import pandas as pd
 from assessment.method.columns import Numbers
 from assessment.method.design import check_method
 from assessment.method.quality.advisory_signs import observe_habits
-from assessment.method.quality.evidence import Evidence, gather_evidence
+from assessment.method.quality.evidence import Evidence, ScreenEvidence, gather_evidence
 from assessment.method.rating_arrays import Ratings, check_ratings
 from assessment.method.result import Status, Verdict
 from assessment.method.signature import Overrule, recorded_overrules
@@ -21,6 +21,9 @@ MISMATCH_DROP = 25
 # Laxer, since it rests on half as many references.
 FIRST_SIGHT_DROP = 15
 PAIRS_FOR_BOTH_TESTS = 30
+# With several captions a screen. Systems can be poor, so their lead over a mismatch may be small.
+FEWEST_SCREENS = 2
+MISMATCH_LEAD, INVERTED_LEAD, ODD_ONE_LEAD = 5, 30, 30
 
 Decision = tuple[Status, str]
 
@@ -43,7 +46,10 @@ def choose_filter(ratings: Ratings, method: str, keep_all: bool) -> str:
     if keep_all:
         return "none"
     no_mismatches = ratings.assessors and not ratings.of_kind("mismatch").any()
-    return "classic" if no_mismatches else method
+    if no_mismatches:
+        return "classic"
+    # The classic test needs degraded captions, which screens of several captions do not have.
+    return method if ratings.screen is None else "guarded"
 
 
 def reach_verdicts(
@@ -106,12 +112,33 @@ def decide(found: Evidence, filter_name: str, overrule: Overrule | None) -> Deci
         )
     if filter_name == "none":
         return "kept", "The filter is off."
+    if found.screens:
+        return screens_test(found.screens)
     if found.pairs < FEWEST_PAIRS[filter_name]:
         return "undecided", (
             f"Rated {count(found.pairs, 'degraded caption')} along with the original, "
             f"and a verdict needs {FEWEST_PAIRS[filter_name]}."
         )
     return guarded_test(found) if filter_name == "guarded" else classic_test(found)
+
+
+def screens_test(found: ScreenEvidence) -> Decision:
+    """Each kind of screen apart: pooled, they would pass anyone who opposes a screen's majority."""
+    if min(found.mismatch_screens, found.inverted_screens) < FEWEST_SCREENS:
+        return "undecided", (
+            f"Rated {count(found.mismatch_screens, 'screen')} with a mismatch and "
+            f"{found.inverted_screens:,} inverted, and a verdict needs {FEWEST_SCREENS} of each."
+        )
+    leads = (
+        (found.mismatch_lead, MISMATCH_LEAD, "a lone mismatch {} the captions beside it"),
+        (found.inverted_lead, INVERTED_LEAD, "other videos' captions {} a lone true one"),
+        (found.odd_one_lead, ODD_ONE_LEAD, "lone mismatches {} lone true captions"),
+    )
+    for lead, least, what in leads:
+        if round(lead, 9) < least:
+            return "dropped", f"Scored {what.format(below(lead))}; it takes {least} points below."
+    scored = " and ".join(what.format(below(lead)) for lead, _, what in leads[:2])
+    return "kept", f"Scored {scored}."
 
 
 def classic_test(found: Evidence) -> Decision:

@@ -67,6 +67,7 @@ class Credits:
     caption: Codes
     assessor: Codes
     z: Numbers
+    screen: Codes | None = None
 
     @cached_property
     def assessor_count(self) -> int:
@@ -104,7 +105,8 @@ def average_ratings(
         apart=sum((roles or {}).get(name) == Role.OUT_OF_COMPETITION for name in names),
     )
     assessor = np.unique(ratings.assessor[rows], return_inverse=True)[1]
-    return captions, Credits(caption, assessor, z[rows])
+    screen = None if ratings.screen is None else ratings.screen[rows]
+    return captions, Credits(caption, assessor, z[rows], screen)
 
 
 def _by_role(systems: list[str], roles: Mapping[str, str]) -> tuple[list[str], Codes]:

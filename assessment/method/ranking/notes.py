@@ -26,6 +26,12 @@ def on_filter(
     unchecked = sum(verdict.mismatch_p is None and verdict.kept for verdict in verdicts)
     if filter_name == "none":
         yield "The filter is off: assessors count whether or not they passed the controls."
+    elif ratings.screen is not None and filter_name == "guarded":
+        yield (
+            "With several captions a screen, the controls show whether assessors watched, but not "
+            "whether they mind small faults of wording. References stood among captions of other "
+            "videos, which flatters the Human row."
+        )
     elif not any(verdict.pairs for verdict in verdicts):
         yield (
             "No degraded caption was rated along with its original, so no assessor could be "
@@ -89,6 +95,11 @@ def on_captions(captions: Captions, errors: Errors) -> Iterator[str]:
     spellings = Counter(name.casefold() for name in captions.names[:systems])
     if alike := [name for name in captions.names[:systems] if spellings[name.casefold()] > 1]:
         yield f"Names that differ only in case count as different systems: {name_some(alike)}."
+    if errors.levels is not None:
+        yield (
+            "The order, the gaps and the tests come from comparing systems within screens, so a "
+            "gap can differ a little from the difference of two z."
+        )
     unmeasured = np.flatnonzero(np.isnan(np.diag(errors.error)))
     if len(unmeasured):
         yield (

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from assessment.method.bulk_tests import in_batches, rank_sum_p, split_by
-from assessment.method.columns import Codes, Flags, means, optional, sums
+from assessment.method.columns import Codes, Flags, Numbers, means, optional, sums
 from assessment.method.ranking import uncertainty
 from assessment.method.ranking.caption_scores import Captions
 from assessment.method.ranking.uncertainty import Errors
@@ -15,6 +15,7 @@ from captioning.support.significance import LEVEL, holm
 
 # Equal means must tie, in whatever order their ratings were summed.
 DECIMALS = 12
+TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,31 @@ class Ranking:
     out_of_competition: tuple[HumanScore, ...] = ()
 
 
-def rank(captions: Captions, errors: Errors, method: str) -> Ranking:
+def rank(
+    captions: Captions, errors: Errors, method: str, meetings: Numbers | None = None
+) -> Ranking:
+    """`meetings` has each system's z on each screen, for counting wins. By default, videos serve."""
     z = captions.system_z.round(DECIMALS)
-    order = np.argsort(-z[: captions.system_count], kind="stable")
+    level = z if errors.levels is None else errors.levels.round(DECIMALS)
+    order = np.argsort(-level[: captions.system_count], kind="stable")
+    by_video = np.full((len(captions.videos), len(z)), np.nan, order="F")
+    by_video[captions.video, captions.system] = captions.z
+
+    def gap_of(first: int, second: int) -> float:
+        own = level if max(first, second) < len(level) else z
+        return float(own[first] - own[second])
+
+    def outcomes(first: int, second: int) -> tuple[float | None, ...]:
+        table = by_video if meetings is None or max(first, second) >= len(meetings.T) else meetings
+        return win_rates(table[:, first] - table[:, second])
+
     rows = describe_rows(captions, errors)
     # Sorted once here, the samples rank far faster in each of their tests.
     samples = [np.sort(s) for s in split_by(captions.system, captions.z.round(DECIMALS), len(z))]
 
     def compare(matches: list[tuple[int, int]], corrected: bool) -> tuple[Pair, ...]:
         better, worse = np.array(matches, np.intp).reshape(-1, 2).T
-        gaps, at = z[better] - z[worse], (better, worse)
+        gaps, at = np.array([gap_of(*match) for match in matches]), (better, worse)
         p = wilcoxon = in_batches(rank_sum_p, *([samples[s] for s in side] for side in at))
         if method == "guarded":
             p = uncertainty.two_sided_p(
@@ -43,7 +59,15 @@ def rank(captions: Captions, errors: Errors, method: str) -> Ranking:
             )
             p = holm(p) if corrected else p
         return tuple(
-            Pair(rows[i].name, rows[j].name, float(gap), float(w), float(q), bool(q < LEVEL))
+            Pair(
+                rows[i].name,
+                rows[j].name,
+                float(gap),
+                float(w),
+                float(q),
+                bool(q < LEVEL),
+                *outcomes(i, j),
+            )
             for (i, j), gap, w, q in zip(matches, gaps, wilcoxon, p, strict=True)
         )
 
@@ -55,12 +79,19 @@ def rank(captions: Captions, errors: Errors, method: str) -> Ranking:
     )
     apart = []
     for own in range(captions.system_count, len(z)):
-        matches = [(own, s) if z[own] >= z[s] else (s, own) for s in order.tolist()]
+        matches = [(own, s) if gap_of(own, s) >= 0 else (s, own) for s in order.tolist()]
         apart.append(HumanScore(**asdict(rows[own]), pairs=compare(matches, corrected=False)))
     human = apart.pop() if captions.human else None
     apart.sort(key=lambda row: -row.z)
     gap = typical_detectable_gap(order, errors, method)
     return Ranking(systems, human, pairs, gap, tuple(apart))
+
+
+def win_rates(leads: Numbers) -> tuple[float | None, ...]:
+    """The shares of wins, ties and losses, among the leads that are not NaN."""
+    wins, losses = np.count_nonzero(leads > TIE), np.count_nonzero(leads < -TIE)
+    total = np.count_nonzero(np.isfinite(leads))
+    return tuple(n / total if total else None for n in (wins, total - wins - losses, losses))
 
 
 def describe_rows(captions: Captions, errors: Errors) -> list[Row]:

@@ -28,6 +28,8 @@ class Errors:
 
     error: Numbers
     freedom: Numbers
+    # What the gaps between systems are taken from, where that is not their mean z.
+    levels: Numbers | None = None
 
 
 def errors_over_videos(captions: Captions) -> Errors:
