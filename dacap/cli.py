@@ -46,6 +46,8 @@ COMMANDS = {
     },
 }
 WITHOUT_HOME = frozenset({"score", "metrics", "plan"})
+# Options with which one of those reads the database after all.
+FROM_HOME = ("--dataset", "--pilot")
 
 
 def usage() -> str:
@@ -68,7 +70,7 @@ def main() -> None:
         print(usage())
     elif name == "--version":
         print(VERSION)
-    elif name in WITHOUT_HOME and not any(word.startswith("--dataset") for word in argv):
+    elif name in WITHOUT_HOME and not any(word.startswith(FROM_HOME) for word in argv):
         import_module(f"dacap.management.commands.{name}").Command().run_from_argv(argv)
     else:
         run_with_django(argv)

@@ -90,6 +90,7 @@ CACHES = {
 REDIS_URL = os.environ.get("DACAP_REDIS_URL", "")
 # Kinds of job beyond captioning's own: a name, and the fields of a captioning.jobs.kinds.Kind.
 JOB_KINDS: dict[str, dict[str, Any]] = {
+    "campaign-layout": {"function": "assessment.results.metric_jobs.build_campaign"},
     "campaign-metrics": {"function": "assessment.results.metric_jobs.score_campaign"},
 }
 

@@ -105,13 +105,15 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
     return Draft(campaign, clips, hits, chosen.shared_among(len(hits)))
 
 
-def create_campaign(name: str, dataset: Dataset, **options: Any) -> Campaign:
+def create_campaign(
+    name: str, dataset: Dataset, *, progress: Progress = silent, token: str = "", **options: Any
+) -> Campaign:
     """Build and open a campaign. The options are those of `CampaignOptions`."""
     name = checked_name(name, "campaign")
     refuse_taken_name(name)
-    draft = draft_campaign(dataset, **options)
+    draft = draft_campaign(dataset, progress=progress, **options)
     campaign = draft.campaign
-    campaign.name = name
+    campaign.name, campaign.token = name, token or campaign.token
     with transaction.atomic():
         refuse_taken_name(name)
         campaign.save()

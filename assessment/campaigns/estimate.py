@@ -20,7 +20,7 @@ from assessment.campaigns.creating import (
 )
 from assessment.campaigns.options import CampaignOptions
 from assessment.campaigns.sample import check_sample_size, gap_notes, sample_order, suspect_notes
-from assessment.method.design import SECONDS_BEFORE_HIT, Design
+from assessment.method.design import MOST_PER_SCREEN, SECONDS_BEFORE_HIT, Design
 from assessment.method.hits import layout
 from assessment.method.planning.sample_size import VIDEOS, Plan, Study, plan
 from captioning.datasets.browsing import how_many
@@ -36,6 +36,7 @@ CAPTIONS_READ = 4000
 CAPTIONS_LAID_OUT = 300
 # With no limit on HITs, the estimate also says what so few people would leave of the study.
 KEEN_ASSESSORS = 5
+USUAL_GAP = 0.2
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,9 @@ class Estimate:
     most_cost: Decimal | None = None
     # Those of the notes that are about the detectable gap.
     power_notes: tuple[str, ...] = ()
+    per_screen: int = 1
+    # To detect USUAL_GAP, given as many videos as that takes: what designs are compared by.
+    hours_for_usual_gap: float | None = None
 
 
 def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
@@ -112,11 +116,42 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
         detectable_gap=gap,
         notes=tuple(notes),
         assessors=people,
+        per_screen=per_screen,
+        hours_for_usual_gap=_hours_for_usual_gap(chosen, per_screen, read),
         power_notes=tuple(power_notes),
         most_cost=None
         if reward is None
         else (attempts + hits * (chosen.cap - chosen.ratings)) * reward,
     )
+
+
+def compare_designs(dataset: Dataset, **options: Any) -> list[Estimate]:
+    """One caption a screen and several, the cheaper for a given gap first. Both, or neither."""
+    options |= {"hit_size": None, "controls": None}
+    single = estimate_campaign(dataset, **options | {"per_screen": 1})
+    fewest_screens = math.ceil(single.systems / MOST_PER_SCREEN)
+    per_screen = options.get("per_screen", 1)
+    per_screen = per_screen if per_screen > 1 else math.ceil(single.systems / fewest_screens)
+    try:
+        several = estimate_campaign(dataset, **options | {"per_screen": per_screen})
+    except UserError:
+        return []
+    if several.per_screen == 1:
+        return []
+    return sorted([single, several], key=lambda design: design.hours_for_usual_gap or 0)
+
+
+def _hours_for_usual_gap(
+    chosen: CampaignOptions, per_screen: int, clips: Sequence[layout.Clip]
+) -> float | None:
+    systems, (seconds, words) = len(clips[0].captions), mean_lengths(clips, chosen.min_watch)
+    if systems < 2:
+        return None
+    # A plan refuses lengths of zero.
+    lengths = max(seconds, 0.1), max(words, 1)
+    return plan(
+        systems, *lengths, 0, gap=USUAL_GAP, method=chosen.method, per_screen=per_screen
+    ).hours
 
 
 def _detectable_gap(

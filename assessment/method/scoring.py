@@ -43,8 +43,8 @@ def score(
     """Filter the assessors, standardise their scores, and rank and test the systems.
 
     `ratings` has the columns assessor, hit, system, video, kind and score, and may have item,
-    screen, position, seconds and video_seconds. `overrules` (by assessor) and `settings` (such as design
-    and sound) show in the signature, and add to those that `write_ratings` put in columns.
+    screen, position, seconds and video_seconds. `overrules` (by assessor) and `settings` (such as
+    design and sound) show in the signature, and add to those that `write_ratings` put in columns.
     There is no Human row with `human=False`, or where a column `anchor` names a system.
 
     With `panel_only`, the tests ask what these assessors prefer, and not what people would. They

@@ -1,13 +1,21 @@
-"""Computing a campaign's metrics in the background, so that its results need not wait for them."""
+"""A campaign's background jobs: laying out its HITs, and computing its metrics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from assessment.campaigns.administration import refuse_taken_name
+from assessment.campaigns.costs import campaign_costs
+from assessment.campaigns.creating import create_campaign
+from assessment.campaigns.estimate import estimate_campaign
 from assessment.models import Campaign
+from assessment.models.campaigns import new_token
 from assessment.results.findings import campaign_scores
 from captioning.datasets.importing import Report
+from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count
 from captioning.jobs import start_job
 from captioning.metrics.settings import QUICK, chosen_metrics
@@ -16,7 +24,29 @@ from captioning.models import Dataset, Job
 from captioning.models.jobs import UNFINISHED
 from captioning.support.progress import Progress
 
-KIND = "campaign-metrics"
+KIND, LAYOUT = "campaign-metrics", "campaign-layout"
+
+
+def start_creating(name: str, dataset: Dataset, **options: Any) -> Job:
+    """Queue `create_campaign`, having refused at once what can be refused quickly."""
+    name = checked_name(name, "campaign")
+    refuse_taken_name(name)
+    if dataset.jobs.filter(kind=LAYOUT, state__in=UNFINISHED, arguments__name=name).exists():
+        raise UserError(f"The campaign {name!r} is already being built.")
+    estimate_campaign(dataset, **options)
+    plain = {key: str(v) if isinstance(v, Decimal) else v for key, v in options.items()}
+    return start_job(LAYOUT, dataset, name=name, options=plain, token=new_token())
+
+
+def build_campaign(
+    dataset: Dataset, progress: Progress, name: str, options: Mapping[str, Any], token: str
+) -> Report:
+    """The token tells a run that resumes whether the campaign was stored before the crash."""
+    if not (campaign := dataset.campaigns.filter(token=token).first()):
+        campaign = create_campaign(name, dataset, progress=progress, token=token, **options)
+    start_scoring(campaign)
+    opened = f"{campaign.name} is open, with {count(campaign.hits.count(), 'HIT')}"
+    return Report(opened, [campaign_costs(campaign).sentence, *campaign.notes])
 
 
 def start_scoring(campaign: Campaign, metrics: Iterable[str] = (*QUICK, "meteor")) -> Job:

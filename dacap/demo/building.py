@@ -42,7 +42,7 @@ NETWORK = {
     "meteor": False,
 }
 # Short HITs, so that a visitor can finish one.
-HIT_SIZE = 42
+HIT_SIZE, PER_SCREEN = 56, 4
 ASSESSORS_PER_HIT = 4
 HITS_LEFT = 3
 CROWD = (
@@ -126,7 +126,13 @@ def _weak_systems(clips: list[DrawnClip], lenders: set[str]) -> dict[str, dict[s
 @transaction.atomic
 def _rate(dataset: Dataset, clips: dict[str, DrawnClip], progress: Progress) -> Campaign:
     campaign = create_campaign(
-        NAME, dataset, seed=SEED, hit_size=HIT_SIZE, ratings=ASSESSORS_PER_HIT, reward=Decimal(1)
+        NAME,
+        dataset,
+        seed=SEED,
+        per_screen=PER_SCREEN,
+        hit_size=HIT_SIZE,
+        ratings=ASSESSORS_PER_HIT,
+        reward=Decimal(1),
     )
     rng = np.random.default_rng(SEED)
     wanted = ASSESSORS_PER_HIT * campaign.hits.count() - HITS_LEFT

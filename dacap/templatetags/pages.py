@@ -17,6 +17,7 @@ JOB_TITLES = {
     "extract": "Extract features",
     "prune": "Prune references",
     "metrics": "Compute metrics",
+    "campaign-layout": "Build a campaign's HITs",
     "campaign-metrics": "Compute a campaign's metrics",
 }
 
@@ -28,6 +29,11 @@ register.filter(without_flags)
 @register.filter
 def z(value: float | None) -> str:
     return BLANK if value is None else signed(value)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return BLANK if share is None else f"{share:.0%}"
 
 
 @register.filter

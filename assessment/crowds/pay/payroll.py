@@ -53,7 +53,8 @@ def payroll(campaign: Campaign, search: str = "") -> list[PayLine]:
 def _line(assignment: Assignment, earned: bool) -> PayLine:
     assessor, size = assignment.assessor, assignment.hit.size
     screens = assignment.hit.screens
-    status = f"unfinished: {assignment.answered} of {screens} {'items' if screens == size else 'screens'}"
+    noun = "items" if screens == size else "screens"
+    status = f"unfinished: {assignment.answered} of {screens} {noun}"
     if assignment.finished_at:
         reports = getattr(assignment, "reports", 0)
         status = (

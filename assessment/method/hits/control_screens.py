@@ -5,7 +5,7 @@ video hidden. So both kinds of control screen hold the systems' captions of one 
 reference of another. They differ only in which of the two videos plays, and no text tells that.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from functools import cache
 
@@ -17,7 +17,7 @@ from assessment.method.hits.seeds import Dice
 from assessment.method.words import content_words, wording
 from captioning.errors import UserError
 
-CANDIDATES = 40
+CANDIDATES, CHOICES = 40, 5
 FEWEST_VIDEOS = 6
 
 Screen = list[PlannedItem]
@@ -76,20 +76,25 @@ class ControlScreens:
         return [*mismatches, PlannedItem(Kind.REFERENCE, odd, reference)]
 
     def _next_video(self, busy: set[str], used: set[str]) -> str:
-        """Of the next few, one whose systems describe it well: they must outscore a mismatch."""
+        """Of the next few, the one whose systems agree most with each other and the references.
+
+        They must outscore a mismatch, and leave no doubt about which caption is the odd one out.
+        """
         few = [self._turns[place] for place in range(min(CANDIDATES, len(self._turns)))]
         fresh = [video for video in few if video not in busy | used]
-        choices = (fresh or [video for video in few if video not in used] or few)[:3]
+        choices = (fresh or [video for video in few if video not in used] or few)[:CHOICES]
         video = max(choices, key=self._fit)
         for passed in choices:
             self._turns.remove(passed)
             self._turns.append(passed)
         return video
 
-    def _fit(self, video: str) -> float:
+    def _fit(self, video: str) -> tuple[bool, float]:
         true = content_words(" ".join(self._good[video]))
         said = [content_words(item.caption) for item in self._captions[video]]
-        return sum(len(own & true) / (len(own) or 1) for own in said) / len(said)
+        uses = Counter(word for own in said for word in own)
+        agreed = all(any(uses[word] > 1 for word in own) for own in said)
+        return agreed, sum(len(own & true) / (len(own) or 1) for own in said) / len(said)
 
     def _unlike(self, video: str, busy: set[str], used: set[str]) -> str:
         others = self._videos

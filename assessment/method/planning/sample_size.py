@@ -8,18 +8,24 @@ import numpy as np
 from scipy import stats
 
 from assessment.method.design import (
-    CONTROL_KINDS,
     FEWEST_CONTROLS,
+    MOST_PER_SCREEN,
+    SECONDS_BEFORE_HIT,
     USUAL_OVERLAP,
     USUAL_SYSTEM_ITEMS,
+    Design,
     Method,
     check_method,
     choose_design,
+    choose_screens,
+    gap_variances,
     item_seconds,
     shared_hits,
+    slots_for,
 )
 from assessment.method.design import USUAL_SPREAD as USUAL_SPREAD
 from assessment.method.design import Spread as Spread
+from assessment.method.planning.pilot import Pilot
 from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count
 
@@ -41,6 +47,9 @@ class Plan:
     notes: tuple[str, ...]
     hits_each: int = 1  # the most that one assessor does
     ratings: int = 1  # of each caption
+    per_screen: int = 1
+    hit_size: int = 0  # as `campaign create` takes it, for this design
+    hours: float = 0.0  # paid for
 
 
 @dataclass(frozen=True)
@@ -60,19 +69,36 @@ class Study:
     panel_only: bool = False
     overlap: float = USUAL_OVERLAP
     per_screen: int = 1
+    # Paid for with each HIT: consent, instructions and practice.
+    seconds_before: float = 0
+    spread: Spread = USUAL_SPREAD
 
-    def of(self, videos: int) -> Plan:
-        captions = videos * self.systems
-        design, notes = choose_design(
-            Method(self.method),
-            videos=videos,
-            captions=captions,
+    def design_for(self, videos: int) -> tuple[Design, list[str]]:
+        slots = videos * slots_for(self.systems, self.per_screen)
+        if self.per_screen == 1:
+            return choose_design(
+                Method(self.method),
+                videos=videos,
+                captions=slots,
+                systems=self.systems,
+                seconds_per_item=self.seconds_per_item,
+            )
+        return choose_screens(
+            self.per_screen,
+            method=Method(self.method),
+            slots=slots,
             systems=self.systems,
             seconds_per_item=self.seconds_per_item,
+            ratings=self.ratings,
+            spread=self.spread,
         )
-        hits = design.hits_for(captions)
-        items = ceil(captions / hits) + CONTROL_KINDS * design.controls
-        minutes = items * self.seconds_per_item / 60
+
+    def of(self, videos: int) -> Plan:
+        slots = videos * slots_for(self.systems, self.per_screen)
+        design, notes = self.design_for(videos)
+        hits = design.hits_for(slots)
+        items = slots_for(ceil(slots / hits), self.per_screen) + design.control_items
+        minutes = (items * self.seconds_per_item + self.seconds_before) / 60
         reward = ceil(round(minutes / 60 * self.hourly_pay * 100, 6)) / 100
         shared = shared_hits(hits, self.ratings, self.assessors, self.overlap)
         jobs = hits * self.ratings + shared * ((self.assessors or 0) - self.ratings)
@@ -91,12 +117,17 @@ class Study:
             f"The cost allows for {self.dropped:.0%} of HITs being paid for but not kept, and "
             + (f"a platform fee of {100 * self.fee:g}%." if self.fee else "no platform fee."),
             f"The {self.method} test finds a true gap of this size in {uncertainty.POWER:.0%} of "
-            "studies, if ratings vary as TRECVID's did. A pilot's result gives your own figure.",
+            + (
+                "studies, if ratings vary as TRECVID's did. A pilot's result gives your own figure."
+                if self.spread == USUAL_SPREAD
+                else "studies, if ratings vary as the pilot's did."
+            ),
         ]
         cost = round(paid * reward * (1 + self.fee), 2)
         gap = self.detectable_gap(videos, assessors)
         figures = videos, hits, items, minutes, reward, assessors, paid, cost, gap
-        return Plan(*figures, tuple(notes), each, self.ratings)
+        sizes = each, self.ratings, self.per_screen, design.size, paid * minutes / 60
+        return Plan(*figures, tuple(notes), *sizes)
 
     @property
     def fewest_assessors(self) -> int:
@@ -120,10 +151,11 @@ class Study:
         return []
 
     def detectable_gap(self, videos: int, assessors: int) -> float:
-        spread = USUAL_SPREAD
-        by_video = 2 * (spread.caption**2 + spread.noise**2 / self.ratings) / videos
+        spread = self.spread
+        one_video, one_assessor = gap_variances(self.systems, self.per_screen, self.ratings, spread)
+        by_video = one_video / videos
         # A panel's own taste is part of the gap that it is asked about.
-        true_variance = by_video + (0 if self.panel_only else 2 * spread.taste**2 / assessors)
+        true_variance = by_video + (0 if self.panel_only else one_assessor / assessors)
         if self.method == "classic":
             assumed, units = by_video + 2 * spread.video**2 / videos, videos
         elif self.panel_only:
@@ -157,6 +189,8 @@ def plan(
     panel_only: bool = False,
     overlap: float = USUAL_OVERLAP,
     most_videos: int | None = None,
+    per_screen: int | None = None,
+    pilot: Pilot | None = None,
 ) -> Plan:
     """The study that detects a `gap` in z, or that a `budget` buys, or that has so many `videos`.
 
@@ -167,6 +201,9 @@ def plan(
 
     Given both `videos` and `budget`, or a `gap` that takes more than `most_videos`, it adds
     ratings in place of videos.
+
+    Given `per_screen`, a HIT's time includes its consent form and practice, so that designs can be
+    compared. A `pilot` replaces the usual pace and spread of ratings with measured ones.
     """
     check_method(method)
     if (gap is None) == (budget is None and videos is None):
@@ -195,9 +232,16 @@ def plan(
     if assessors and assessors < ratings:
         raise UserError(f"{ratings:,} ratings a caption take as many assessors, not {assessors:,}.")
 
-    seconds = item_seconds(video_seconds, caption_words)
+    if per_screen is not None and not 1 <= per_screen <= MOST_PER_SCREEN:
+        raise UserError(f"a screen has 1 to {MOST_PER_SCREEN} captions, not {per_screen}.")
+
+    pilot = pilot or Pilot()
+    slots = min(per_screen or 1, systems)
+    seconds = pilot.pace * item_seconds(video_seconds, caption_words, slots)
     panel = assessors, panel_only or (assessors == 1 and method == "guarded"), overlap
     study = Study(systems, seconds, hourly_pay, method, ratings, hits_each, fee, dropped, *panel)
+    before = pilot.pace * SECONDS_BEFORE_HIT if per_screen or pilot != Pilot() else 0
+    study = replace(study, per_screen=slots, seconds_before=before, spread=pilot.spread)
     for number in (videos, most_videos):
         if number is not None and number not in VIDEOS:
             raise UserError(f"a plan has from {VIDEOS[0]} to {VIDEOS[-1]:,} videos, not {number}.")

@@ -10,6 +10,7 @@ from assessment.method.rating_arrays import Ratings
 
 # With fewer, one poor reference could fail a careful assessor.
 FEWEST_FIRST_SIGHTS = 3
+CLEAR_LEAD = 15
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class ScreenEvidence:
     inverted_lead: float
     # Of the odd caption out on inverted screens, where it is true, over that on the others.
     odd_one_lead: float
+    # Screens of either kind on which the false captions clearly led.
+    backwards: int
 
 
 @dataclass(frozen=True)
@@ -89,12 +92,14 @@ def gather_screens(ratings: Ratings) -> list[ScreenEvidence | None]:
     false, systems, true = on_screen("mismatch"), on_screen("system"), on_screen("reference")
     mixed = np.isfinite(systems - false)
     inverted = np.isfinite(true - false) & ~mixed
+    backwards = np.where(mixed, systems, true) - false < -CLEAR_LEAD
     figures = zip(
         np.bincount(owner[mixed], minlength=size).tolist(),
         by_assessor(mixed, systems - false),
         np.bincount(owner[inverted], minlength=size).tolist(),
         by_assessor(inverted, true - false),
         np.subtract(by_assessor(inverted, true), by_assessor(mixed, false)).tolist(),
+        np.bincount(owner[backwards], minlength=size).tolist(),
         strict=True,
     )
     return [ScreenEvidence(*row) if row[0] or row[2] else None for row in figures]

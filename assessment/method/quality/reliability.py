@@ -22,7 +22,7 @@ MISMATCH_DROP = 25
 FIRST_SIGHT_DROP = 15
 PAIRS_FOR_BOTH_TESTS = 30
 # With several captions a screen. Systems can be poor, so their lead over a mismatch may be small.
-FEWEST_SCREENS = 2
+FEWEST_SCREENS, SCREENS_FOR_A_SLIP = 2, 10
 MISMATCH_LEAD, INVERTED_LEAD, ODD_ONE_LEAD = 5, 30, 30
 
 Decision = tuple[Status, str]
@@ -137,6 +137,13 @@ def screens_test(found: ScreenEvidence) -> Decision:
     for lead, least, what in leads:
         if round(lead, 9) < least:
             return "dropped", f"Scored {what.format(below(lead))}; it takes {least} points below."
+    screens = found.mismatch_screens + found.inverted_screens
+    # Someone who guesses which kind a screen is gets high leads, but some of them the wrong way.
+    if found.backwards > screens // SCREENS_FOR_A_SLIP:
+        return "dropped", (
+            f"Scored the false captions clearly higher on {found.backwards:,} of {screens:,} "
+            f"control screens; one in {SCREENS_FOR_A_SLIP} is allowed."
+        )
     scored = " and ".join(what.format(below(lead)) for lead, _, what in leads[:2])
     return "kept", f"Scored {scored}."
 

@@ -30,7 +30,7 @@ class Ranking:
 def rank(
     captions: Captions, errors: Errors, method: str, meetings: Numbers | None = None
 ) -> Ranking:
-    """`meetings` has each system's z on each screen, for counting wins. By default, videos serve."""
+    """`meetings` has each system's z on each screen, for wins. Without it, videos serve."""
     z = captions.system_z.round(DECIMALS)
     level = z if errors.levels is None else errors.levels.round(DECIMALS)
     order = np.argsort(-level[: captions.system_count], kind="stable")

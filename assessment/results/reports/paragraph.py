@@ -27,7 +27,7 @@ def methods_paragraph(campaign: Campaign, findings: Findings) -> str:
     sentences = [*_task(campaign, findings), *_hits(campaign)]
     if result.assessors:
         sentences += [_recruited(campaign), *_filter(campaign, result), *_effort(campaign)]
-    sentences += _statistics(result) if result.systems else [result.headline]
+    sentences += _statistics(campaign, result) if result.systems else [result.headline]
     sentences.append(f"We used dacap {VERSION} (signature {result.signature}).")
     return " ".join(sentences)
 
@@ -53,11 +53,14 @@ def _task(campaign: Campaign, findings: Findings) -> Iterator[str]:
     ):
         if names := [shown[system] for system, own in campaign.roles.items() if own == role]:
             yield f"{fate}: {', '.join(names)}."
+    shown_at_once = "one caption"
+    if campaign.per_screen > 1:
+        shown_at_once = f"up to {campaign.per_screen} captions side by side, each"
     rules = Counter(finished_assignments(campaign).values_list("min_watch", flat=True))
     duty = _duty_to_watch(rules or Counter([campaign.min_watch]))
     yield (
         f"Assessors saw each video {'with' if campaign.sound else 'without'} sound{duty} and "
-        "rated one caption on a continuous scale from 0 to 100, not knowing its source."
+        f"rated {shown_at_once} on a continuous scale from 0 to 100, not knowing its source."
     )
     yield from _asked(campaign)
     if hasty := len(findings.cut_short):
@@ -101,20 +104,29 @@ def _hits(campaign: Campaign) -> Iterator[str]:
     hits = hits if hits.exists() else campaign.hits.all()
     sizes = hits.aggregate(least=Min("size"), most=Max("size"))
     size = " to ".join(map(str, dict.fromkeys(sizes.values())))
-    each = campaign.controls
+    each = " to ".join(
+        map(str, dict.fromkeys(f(d.controls for d in campaign.designs) for f in (min, max)))
+    )
     originals = (
         f"captions by {campaign.shown_systems[campaign.anchor]}"
         if campaign.anchor
         else "human captions"
     )
+    formed = f"The items formed {count(hits.count(), 'task')} (HITs) of {size} items"
+    if campaign.per_screen > 1:
+        yield (
+            f"{formed}, with systems' neighbours and slots balanced. Each hid {each} screens where "
+            f"one of the {originals} for another video stood among the systems', and {each} where "
+            "one for the video stood among the systems' captions of another."
+        )
+        return
     third = f"{each} captions of other videos"
     if campaign.method == Method.CLASSIC:
         # A small extension can leave a HIT with fewer system items than it should repeat.
-        short = sizes["least"] < (CONTROL_KINDS + 1) * each
+        short = sizes["least"] < (CONTROL_KINDS + 1) * campaign.controls
         third = f"{'up to ' * short}{each} repeated items"
     yield (
-        f"The items formed {count(hits.count(), 'task')} (HITs) of {size} items, each "
-        f"hiding {each} {originals}, {each} degraded copies of these, and {third}."
+        f"{formed}, each hiding {each} {originals}, {each} degraded copies of these, and {third}."
     )
 
 
@@ -125,7 +137,15 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
         "scored degraded captions below their originals (one-sided paired t-test, "
         f"p ≤ {reliability.DEGRADED_LEVEL})"
     )
-    if result.method == campaign.method == Method.GUARDED:
+    if campaign.per_screen > 1:
+        yield (
+            "We kept assessors who, averaged over these screens, scored a lone false caption at "
+            f"least {reliability.MISMATCH_LEAD} points below those beside it, false captions at "
+            f"least {reliability.INVERTED_LEAD} below a lone true one, and lone false captions at "
+            f"least {reliability.ODD_ONE_LEAD} below lone true ones, and who clearly favoured the "
+            f"false on at most one screen in {reliability.SCREENS_FOR_A_SLIP}."
+        )
+    elif result.method == campaign.method == Method.GUARDED:
         yield (
             "We kept assessors who scored captions of other videos at least "
             f"{reliability.MISMATCH_DROP} points below the right ones (one-sided rank-sum test, "
@@ -183,7 +203,7 @@ def _pay(amounts: Sequence[Decimal | None], minutes: float, verb: str, currency:
     return said
 
 
-def _statistics(result: Result) -> Iterator[str]:
+def _statistics(campaign: Campaign, result: Result) -> Iterator[str]:
     captions = sum(system.captions for system in result.systems)
     ratings = sum(system.ratings for system in result.systems)
     yield (
@@ -196,6 +216,8 @@ def _statistics(result: Result) -> Iterator[str]:
     )
     if result.pairs:
         yield _test(result)
+        if campaign.per_screen > 1 and result.method == Method.GUARDED:
+            yield "Differences were estimated by least squares, with terms for system and screen."
     if result.split_half and result.split_half.systems is not None:
         yield (
             "The split-half reliability of the systems' scores across assessors was "

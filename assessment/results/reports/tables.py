@@ -160,7 +160,7 @@ def to_csv(findings: Findings) -> str:
 
 
 def pairs_csv(findings: Findings) -> str:
-    header = ["better", "worse", "gap", "wilcoxon_p", "p", "significant"]
+    header = ["better", "worse", "gap", "wilcoxon_p", "p", "significant", "wins", "ties", "losses"]
     return write_csv(header, ([getattr(pair, n) for n in header] for pair in findings.result.pairs))
 
 

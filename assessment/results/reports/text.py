@@ -10,6 +10,8 @@ from captioning.errors import count
 from captioning.support.terminal import bullets, p_matrix, table, wrap
 
 MOST_ASSESSORS = 10
+# Systems. With more, their pairs' win rates are left to the JSON.
+MOST_RATES = 8
 
 Metrics = Mapping[str, Mapping[str, str]]
 
@@ -54,8 +56,23 @@ def tests(result: Result) -> Iterable[str]:
     if result.pairs:
         role = "which decides" if result.method == "classic" else "for comparison"
         yield f"Wilcoxon p, {role}: one-sided, uncorrected\n" + matrix(result, "wilcoxon_p")
+    if any(pair.wins is not None for pair in result.pairs) and len(result.systems) <= MOST_RATES:
+        yield win_rates(result.pairs)
     for row in result.apart if result.systems else ():
         yield wrap(human_tests(row.name, row.pairs))
+
+
+def win_rates(pairs: Sequence[Pair]) -> str:
+    rows = [
+        [
+            "",
+            f"{p.better} against {p.worse}",
+            *(f"{rate:.0%}" for rate in (p.wins, p.ties, p.losses)),
+        ]
+        for p in pairs
+        if p.wins is not None
+    ]
+    return textwrap.dedent(table([["", "Pair", "Wins", "Ties", "Losses"], *rows]))
 
 
 def matrix(result: Result, field: str) -> str:
@@ -118,8 +135,16 @@ def verdicts(assessors: Sequence[Verdict], everyone: bool) -> str:
     return f"{summary}\n{bullets(lines)}".rstrip()
 
 
-def render_plan(plan: Plan) -> str:
-    figures = {
+def render_plan(plan: Plan, beside: Plan | None = None) -> str:
+    if beside is None:
+        return render_figures(_figures(plan), plan.notes)
+    own, other = ({"Captions a screen": str(p.per_screen), **_figures(p)} for p in (plan, beside))
+    rows = [["", name, own[name], other[name]] for name in own]
+    return f"{textwrap.dedent(table(rows))}\n\n{bullets(plan.notes)}"
+
+
+def _figures(plan: Plan) -> dict[str, str]:
+    return {
         "Videos": f"{plan.videos:,}",
         "Ratings a caption": f"{plan.ratings:,}",
         "HITs": f"{plan.hits:,}",
@@ -129,10 +154,10 @@ def render_plan(plan: Plan) -> str:
         "Kept assessors": f"{plan.assessors:,}",
         "HITs an assessor": f"{plan.hits_each:,}",
         "HITs to pay for": f"{plan.paid_hits:,}",
+        "Hours to pay for": f"{plan.hours:,.1f}",
         "Cost": f"{plan.cost:,.2f}",
         "Detectable gap in z": f"{plan.detectable_gap:.3f}",
     }
-    return render_figures(figures, plan.notes)
 
 
 def render_figures(figures: Mapping[str, str], notes: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from assessment.campaigns.estimate import Estimate
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
 from assessment.campaigns.progress import CampaignProgress
 from assessment.crowds.links import open_link
-from assessment.method.design import Method
+from assessment.method.design import MOST_PER_SCREEN, Method
 from assessment.method.planning.sample_size import Plan
 from assessment.method.signature import Role
 from assessment.models import Campaign
@@ -49,11 +49,13 @@ class SizeSerializer(OptionsSerializer):
 
 
 class NewCampaignSerializer(SizeSerializer):
+    background = flag(default=False, help_text="Answer at once, with a job that builds it.")
     name = text(required=True)
 
 
 class ExtensionSerializer(Serializer[Any]):
     videos = whole(required=True)
+    hit_size = whole(most=10_000, help_text="Default: as the last HITs.")
     review = flag(default=False, help_text="Add nothing without `confirm`: a 409 gives the bill.")
     confirm = text(default="", help_text="HITs that would be mostly controls always need it.")
 
@@ -65,6 +67,13 @@ class StudySerializer(Serializer[Any]):
         required=False,
         help_text="It gives the systems, the lengths and the videos. Without it, give those.",
     )
+    pilot = relations.PrimaryKeyRelatedField(
+        queryset=Campaign.objects.all(),
+        pk_field=whole(),
+        required=False,
+        help_text="In place of a dataset: a campaign, which also gives the pace and the spread.",
+    )
+    per_screen = whole(most=MOST_PER_SCREEN)
     systems = whole()
     video_seconds = amount()
     caption_words = amount()
@@ -82,7 +91,13 @@ class StudySerializer(Serializer[Any]):
     overlap = amount(1)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        needed = () if "dataset" in given else ("systems", "video_seconds", "caption_words")
+        if {"dataset", "pilot"} <= given.keys():
+            raise ValidationError({"pilot": "Give a dataset or a pilot, not both."})
+        needed = (
+            ()
+            if {"dataset", "pilot"} & given.keys()
+            else ("systems", "video_seconds", "caption_words")
+        )
         if absent := [name for name in needed if name not in given]:
             raise ValidationError(dict.fromkeys(absent, "This field is required."))
         return given

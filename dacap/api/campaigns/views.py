@@ -14,13 +14,16 @@ from assessment.campaigns.creating import create_campaign, extend_campaign
 from assessment.campaigns.estimate import estimate_campaign, plan_for_dataset
 from assessment.campaigns.presentation import choose_columns, present_system
 from assessment.campaigns.progress import campaign_progress, reported_videos
-from assessment.method.planning.sample_size import plan
+from assessment.method.planning.sample_size import Plan, plan
 from assessment.models import Campaign
+from assessment.results.metric_jobs import start_creating
+from assessment.results.pilot import plan_from_pilot
 from dacap.api.base import DeletionSerializer, checked
 from dacap.api.campaigns import serializers as shapes
 from dacap.api.campaigns.platforms import BillSerializer, PlatformViews
 from dacap.api.campaigns.recruiting import RecruitingViews
 from dacap.api.campaigns.results import ResultViews
+from dacap.api.jobs import JobSerializer
 
 
 class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
@@ -32,7 +35,11 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
     def plan(self, request: Request) -> Response:
         """Size and price a study, from a dataset or before there is one."""
         given = checked(shapes.StudySerializer, request.data)
-        planned = plan_for_dataset(**given) if "dataset" in given else plan(**given)
+        planners: dict[str, Callable[..., Plan]] = {
+            "dataset": plan_for_dataset,
+            "pilot": plan_from_pilot,
+        }
+        planned = next((planners[key] for key in planners if key in given), plan)(**given)
         return Response(shapes.PlanSerializer(planned).data)
 
     @extend_schema(request=shapes.SizeSerializer, responses=shapes.EstimateSerializer)
@@ -42,10 +49,16 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
         estimate = estimate_campaign(**checked(shapes.SizeSerializer, request.data))
         return Response(shapes.EstimateSerializer(estimate).data)
 
-    @extend_schema(request=shapes.NewCampaignSerializer)
+    @extend_schema(
+        request=shapes.NewCampaignSerializer,
+        responses={201: shapes.CampaignSerializer, 202: JobSerializer},
+    )
     def create(self, request: Request) -> Response:
         """Build a campaign's HITs, and open it."""
-        campaign = create_campaign(**checked(shapes.NewCampaignSerializer, request.data))
+        given = checked(shapes.NewCampaignSerializer, request.data)
+        if given.pop("background"):
+            return Response(JobSerializer(start_creating(**given)).data, 202)
+        campaign = create_campaign(**given)
         return Response(self.get_serializer(campaign).data, 201)
 
     @extend_schema(request=shapes.SettingsSerializer)
@@ -85,7 +98,11 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
         given = checked(shapes.ExtensionSerializer, request.data)
         confirm = agreed_to(given["confirm"], always_ask=given["review"])
         try:
-            return self._after(lambda campaign: extend_campaign(campaign, given["videos"], confirm))
+            return self._after(
+                lambda campaign: extend_campaign(
+                    campaign, given["videos"], confirm, given.get("hit_size")
+                )
+            )
         except Unconfirmed as unconfirmed:
             return Response(BillSerializer(unconfirmed.bill).data, 409)
 

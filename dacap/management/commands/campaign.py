@@ -67,16 +67,17 @@ class Command(DacapCommand):
             notes = draft_campaign(dataset, **chosen).campaign.notes
             self.stdout.write(render_estimate(estimate_campaign(dataset, **chosen), notes))
             return
-        campaign = create_campaign(options["name"], dataset, **chosen)
+        campaign = create_campaign(options["name"], dataset, progress=self.progress, **chosen)
         self.note(render_estimate(estimate_campaign(dataset, **chosen), ()))
         self.note(*campaign.notes)
         self.run_status(campaign, options)
 
     def run_status(self, campaign: Campaign, options: dict[str, Any]) -> None:
         progress = campaign_progress(campaign)
+        longest = max(design.size for design in campaign.designs)
         lines = [
             f"{campaign.name} ({describe(campaign)}): {count(len(campaign.systems), 'system')} on "
-            f"{count(campaign.videos, 'video')}, in HITs of up to {campaign.design.size} items.",
+            f"{count(campaign.videos, 'video')}, in HITs of up to {longest} items.",
             *[SIMULATED_NOTE] * campaign.simulated,
             progress.sentence,
             *filter(None, [campaign.recruiting_alarm]),
@@ -114,7 +115,8 @@ class Command(DacapCommand):
             else:
                 self.note(bill.question)
 
-        self.note(f"Added {count(extend_campaign(campaign, options['videos'], confirm), 'HIT')}.")
+        hits = extend_campaign(campaign, options["videos"], confirm, options["hit_size"])
+        self.note(f"Added {count(hits, 'HIT')}.")
         self.run_status(campaign, options)
 
     def run_rename(self, campaign: Campaign, options: dict[str, Any]) -> None:

@@ -1,10 +1,16 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from assessment.method.design import Method
+from captioning.errors import UserError
 from dacap.home.folder import prepare_home
 from dacap.management.command import DacapCommand, positive
+
+if TYPE_CHECKING:
+    from assessment.method.planning.sample_size import Plan
 
 
 class Command(DacapCommand):
@@ -16,6 +22,8 @@ class Command(DacapCommand):
         what = parser.add_mutually_exclusive_group(required=True).add_argument
         what("--systems", type=positive, metavar="N", help="how many to compare")
         what("--dataset", help="take the systems, lengths and videos from it")
+        what("--pilot", metavar="CAMPAIGN", help="take those, the pace and the spread from it")
+        add("--per-screen", type=positive, metavar="K", help="captions a screen, against 1")
         add("--video-seconds", type=float, metavar="S", help="mean length (10)")
         add("--caption-words", type=float, metavar="N", help="mean length (10)")
         add("--hourly-pay", type=float, default=12, metavar="PAY", help="in any currency (12)")
@@ -40,16 +48,31 @@ class Command(DacapCommand):
         chosen = {key: options[key] for key in (*same, "assessors", "panel_only")}
         chosen |= {key: options[key] / 100 for key in ("fee", "dropped", "overlap")}
         lengths = ("video_seconds", "caption_words")
-        chosen |= {key: options[key] for key in lengths if options[key] is not None}
-        if options["dataset"]:
-            from assessment.campaigns.estimate import plan_for_dataset
-            from captioning.datasets.queries import find_dataset
-
-            prepare_home()
-            study = plan_for_dataset(find_dataset(options["dataset"]), **chosen)
-        else:
-            study = plan(options["systems"], **dict.fromkeys(lengths, 10) | chosen)
+        chosen |= {
+            key: options[key] for key in (*lengths, "per_screen") if options[key] is not None
+        }
+        planner = partial(plan, options["systems"], **dict.fromkeys(lengths, 10))
+        if options["dataset"] or options["pilot"]:
+            planner = _stored_planner(options["dataset"], options["pilot"])
+        study = planner(**chosen)
         if options["json"]:
             self.print_json(asdict(study))
-        else:
-            self.stdout.write(render_plan(study))
+            return
+        published = None
+        if study.per_screen > 1:
+            # One caption a screen may not reach the goal at all.
+            with suppress(UserError):
+                published = planner(**chosen | {"per_screen": 1})
+        self.stdout.write(render_plan(study, published))
+
+
+def _stored_planner(dataset: str | None, pilot: str) -> "partial[Plan]":
+    from assessment.campaigns.creating import find_campaign
+    from assessment.campaigns.estimate import plan_for_dataset
+    from assessment.results.pilot import plan_from_pilot
+    from captioning.datasets.queries import find_dataset
+
+    prepare_home()
+    if dataset:
+        return partial(plan_for_dataset, find_dataset(dataset))
+    return partial(plan_from_pilot, find_campaign(pilot))

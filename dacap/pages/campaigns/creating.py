@@ -9,12 +9,15 @@ from django.views.decorators.http import require_POST
 
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import create_campaign, default_split
-from assessment.campaigns.estimate import estimate_campaign
+from assessment.campaigns.estimate import compare_designs, estimate_campaign
 from assessment.campaigns.options import OPTIONS
-from assessment.results.metric_jobs import start_scoring
+from assessment.results.metric_jobs import start_creating, start_scoring
 from captioning.errors import UserError, count
 from captioning.models import Dataset
 from dacap.pages.forms import ActionForm, name_field, option_field, page
+
+# Captions. More take over a second to lay out, which is then a job.
+MOST_WHILE_WAITING = 5000
 
 
 def reward_field() -> forms.Field:
@@ -46,7 +49,12 @@ class NewCampaign(ActionForm[Dataset]):
         }
 
     def perform(self) -> HttpResponse:
-        campaign = create_campaign(dataset=self.subject, **self.given())
+        options = self.given()
+        name = options.pop("name")
+        if estimate_campaign(self.subject, **options).captions > MOST_WHILE_WAITING:
+            job = start_creating(name, self.subject, **options)
+            return self.done(f"{name} opens once its HITs are built.", "job", job.pk)
+        campaign = create_campaign(name, self.subject, **options)
         start_scoring(campaign)
         message = f"{campaign.name} is open, with {count(campaign.hits.count(), 'HIT')}."
         return self.done(f"{message} {campaign_costs(campaign).sentence}", "campaign", campaign.pk)
@@ -66,6 +74,7 @@ def estimate(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         try:
             context["estimate"] = estimate_campaign(form.subject, **form.given())
+            context["designs"] = compare_designs(form.subject, **form.given())
         except UserError as error:
             form.add_error(None, str(error))
     return render(request, "campaigns/estimate.html", context)

@@ -110,6 +110,9 @@ class Texts(ActionForm[Campaign]):
 class Extend(SpendingForm[Campaign]):
     do, button, busy, verb = "extend", "See the cost…", "Building the HITs…", "Add HITs"
     videos = forms.IntegerField(label="Videos to add", min_value=1)
+    hit_size = forms.IntegerField(
+        label="Items in a HIT", help_text="Empty: as the last HITs.", min_value=1, required=False
+    )
     # The page always sends it. A program that posts without it is not stopped for the bill.
     review = forms.BooleanField(required=False, initial=True, widget=forms.HiddenInput)
 
@@ -117,7 +120,9 @@ class Extend(SpendingForm[Campaign]):
         return agreed_to(key, always_ask=self.cleaned_data["review"])
 
     def spend(self, confirm: Confirm) -> HttpResponse:
-        hits = extend_campaign(self.subject, self.cleaned_data["videos"], confirm)
+        hits = extend_campaign(
+            self.subject, self.cleaned_data["videos"], confirm, self.cleaned_data["hit_size"]
+        )
         return self.done(f"Added {count(hits, 'HIT')}.", "campaign", self.subject.pk)
 
 

@@ -27,7 +27,18 @@ def test_create_prints_the_link_and_rates_each_caption_once(dacap, make_dataset)
     printed = dacap("campaign", "create", "c", "--dataset", "clips")
     assert f"http://127.0.0.1:8000/r/{Campaign.objects.get().token}/" in printed
     rows = items(dacap, "c")
-    assert list(rows[0]) == ["hit", "position", "item", "kind", "system", "video", "caption"]
+    assert list(rows[0]) == [
+        "hit",
+        "position",
+        "item",
+        "kind",
+        "system",
+        "video",
+        "caption",
+        "round",
+        "screen",
+        "slot",
+    ]
     assert rated(rows) == Counter((s, f"v{n}") for s in ("good", "fair") for n in range(70))
     kinds = Counter(row["kind"] for row in rows if row["hit"] == "1")
     assert kinds == {"system": 70, "reference": 10, "degraded": 10, "mismatch": 10}
