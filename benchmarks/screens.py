@@ -147,7 +147,7 @@ def likeness(texts: Sequence[str], rng: np.random.Generator) -> NDArray[np.float
     words = [content_words(text) for text in texts]
     others = [frozenset[str]().union(*words[:i], *words[i + 1 :]) for i in range(len(words))]
     shares = [len(own & rest) / (len(own) or 1) for own, rest in zip(words, others, strict=True)]
-    return np.array(shares) + rng.random(len(texts)) / 1000
+    return np.asarray(rng.random(len(texts)) / 1000 + shares)
 
 
 def follows_majority(texts: Sequence[str], rng: np.random.Generator) -> NDArray[np.float64]:

@@ -265,7 +265,11 @@ def plan_for_dataset(dataset: Dataset, hourly_pay: float, **goal: Any) -> Plan:
     seconds, words = mean_lengths(clips, None)
     if all(goal.get(key) is None for key in ("gap", "videos")):
         goal["videos"] = len(pool)
-    measured = {"systems": len(systems), "video_seconds": seconds, "caption_words": words}
+    measured: dict[str, Any] = {
+        "systems": len(systems),
+        "video_seconds": seconds,
+        "caption_words": words,
+    }
     planned = plan(hourly_pay=hourly_pay, most_videos=len(pool), **measured | goal)
     found = (
         f"{dataset.name} has {count(len(systems), 'system')} on {count(len(pool), 'video')} of "

@@ -4,16 +4,17 @@ Each of its `items` is a screen. With several captions a screen, a `caption`, `f
 a list, by slot.
 """
 
+from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 from django.urls import reverse
 
-from assessment.collection.practice import practice_screens
+from assessment.collection.practice import PracticeItem, practice_screens
 from assessment.collection.texts import consent_version, texts_of
 from assessment.method.hits.display import shown
-from assessment.models import Assignment, Campaign, Hit
+from assessment.models import Assignment, Campaign, Hit, Item
 from captioning.datasets.media import video_url
 
 
@@ -30,23 +31,23 @@ def page_content(campaign: Campaign) -> dict[str, Any]:
 def hit_content(hit: Hit, practice: bool = True) -> dict[str, Any]:
     """A HIT that nobody has begun."""
     uniform = hit.campaign.uniform_text
-    rows = hit.items.order_by("position").values_list(
-        "screen", "clip__file", "clip__url", "clip__seconds", "caption"
-    )
     several = hit.campaign.per_screen > 1
-    lessons = practice_screens(hit) if practice else []
+
+    def screen(items: Sequence[Item | PracticeItem]) -> dict[str, Any]:
+        clip = items[0].clip
+        return {
+            "video": video_url(clip.file, clip.url),
+            "seconds": clip.seconds and round(clip.seconds, 2),
+            "caption": _one_or_all([shown(item.caption, uniform) for item in items], several),
+        }
+
+    items = hit.items.select_related("clip").defer("clip__references", "clip__captions", "systems")
+    by_screen = groupby(items.order_by("position"), attrgetter("screen"))
     return {
-        "items": [
-            _screen(*video, _one_or_all([shown(row[-1], uniform) for row in own], several))
-            for (_, *video), own in groupby(rows, lambda row: row[:-1])
-        ],
+        "items": [screen(list(own)) for _, own in by_screen],
         "practice": [
-            _screen(
-                *attrgetter("file", "url", "seconds")(lesson[0].clip),
-                _one_or_all([shown(item.caption, uniform) for item in lesson], several),
-            )
-            | {"fits": _one_or_all([item.fits for item in lesson], several)}
-            for lesson in lessons
+            screen(lesson) | {"fits": _one_or_all([item.fits for item in lesson], several)}
+            for lesson in (practice_screens(hit) if practice else [])
         ],
         "min_watch": hit.campaign.min_watch,
         "answered": 0,
@@ -70,14 +71,6 @@ def assignment_content(assignment: Assignment) -> dict[str, Any]:
         "answered": assignment.answered,
         "reported": sorted(reports.values_list("item__screen", flat=True)),
         "last": last[0] if last else None,
-    }
-
-
-def _screen(file: str, url: str, seconds: float | None, caption: Any) -> dict[str, Any]:
-    return {
-        "video": video_url(file, url),
-        "seconds": seconds and round(seconds, 2),
-        "caption": caption,
     }
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from assessment.method.ranking.caption_scores import human_name
 from assessment.models import Assignment, Campaign, Clip, Item, Rating
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 
 RATING_COLUMNS = ["assessor", "hit", "system", "video", "kind", "score"]
 RATING_EXTRAS = ["item", "position", "seconds", "video_seconds", "too_fast"]

@@ -9,7 +9,7 @@ import pandas as pd
 from assessment.formats.numbered_rows import to_frame
 from assessment.method import columns
 from captioning.errors import UserError, name_some
-from captioning.formats.tables import NUMBER, Table
+from captioning.formats.files.tables import NUMBER, Table
 
 FIELDS = ("assessor", "system", "video", "kind", "source", "target", "score")
 KINDS = {"TGT": "system", "CHK": "repeat", "REF": "reference", "BAD": "degraded"}

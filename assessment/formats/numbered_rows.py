@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from captioning.errors import UserError
+from captioning.formats.files.tables import Table, clean_cell
+from captioning.formats.files.text import read_text
+from captioning.formats.files.workbooks import is_workbook
 from captioning.formats.ids import plain_name, video_id
-from captioning.formats.tables import Table, clean_cell
-from captioning.formats.text import read_text
-from captioning.formats.workbooks import is_workbook
 
 
 def to_frame(table: Table, path: Path) -> pd.DataFrame:

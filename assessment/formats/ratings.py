@@ -15,10 +15,10 @@ from assessment.method.result import Result
 from assessment.method.scoring import score, score_captions
 from assessment.method.signature import Overrule, record
 from captioning.errors import UserError, name_some
-from captioning.formats.spreadsheet import write_csv
-from captioning.formats.tables import Aliases, Table, parse_table, read_table
-from captioning.formats.text import read_text
-from captioning.formats.workbooks import is_workbook
+from captioning.formats.files.spreadsheet import write_csv
+from captioning.formats.files.tables import Aliases, Table, parse_table, read_table
+from captioning.formats.files.text import read_text
+from captioning.formats.files.workbooks import is_workbook
 
 TIMES = ("position", "seconds", "video_seconds")
 OPTIONAL = (

@@ -22,9 +22,12 @@ class ConsentSerializer(Serializer[Any]):
 def by_slot(one: dict[str, Any], **options: Any) -> fields.Field[Any, Any, Any, Any]:
     """One value or, with several captions a screen, a list with one for each."""
     listed = {"type": "array", "items": one, "minItems": 1}
-    return extend_schema_field({"oneOf": [one, listed]})(type("BySlot", (fields.Field,), {}))(
-        **options
-    )
+
+    @extend_schema_field({"oneOf": [one, listed]})
+    class BySlot(fields.JSONField):
+        pass
+
+    return BySlot(**options)
 
 
 class LastAnswerSerializer(Serializer[Any]):

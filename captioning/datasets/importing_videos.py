@@ -11,8 +11,8 @@ from django.db import transaction
 
 from captioning.datasets.importing import EXAMPLES, Report, unknown_videos_note, videos_by_name
 from captioning.errors import UserError, count, name_some
-from captioning.formats.archives import unpack
 from captioning.formats.captions import Addresses, FieldChoice, read_addresses
+from captioning.formats.files.archives import unpack
 from captioning.formats.ids import VIDEO_EXTENSIONS, video_id
 from captioning.models import Dataset, Video
 from captioning.support.progress import Progress, silent

@@ -19,8 +19,8 @@ from captioning.captioners.feature_sets import add_features
 from captioning.datasets.importing import Report, add_captions, add_references
 from captioning.datasets.importing_videos import add_videos
 from captioning.errors import UserError, name_some
+from captioning.formats.files.text import name_of
 from captioning.formats.records.fields import FieldsError
-from captioning.formats.text import name_of
 from captioning.jobs import start_job
 from captioning.jobs.uploads import (
     FOLDER,

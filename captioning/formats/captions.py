@@ -9,8 +9,11 @@ from typing import TypedDict, Unpack
 
 from captioning import limits
 from captioning.errors import UserError, count, name_some
+from captioning.formats.files.json_files import is_json
+from captioning.formats.files.tables import NUMBER, column_key, read_table
+from captioning.formats.files.text import name_of, read_text
+from captioning.formats.files.workbooks import is_workbook
 from captioning.formats.ids import plain_name, video_id
-from captioning.formats.json_files import is_json
 from captioning.formats.records.documents import json_records
 from captioning.formats.records.entries import Contents, Entry, read_entries
 from captioning.formats.records.events import join_events
@@ -28,9 +31,6 @@ from captioning.formats.records.names import (
 from captioning.formats.records.parquet import is_parquet, parquet_records
 from captioning.formats.records.paths import Records
 from captioning.formats.records.rows import table_aliases, table_records, text_records
-from captioning.formats.tables import NUMBER, column_key, read_table
-from captioning.formats.text import name_of, read_text
-from captioning.formats.workbooks import is_workbook
 
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]+([/?#][^\x00-\x1f\x7f]*)?", re.IGNORECASE)

@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from captioning.errors import UserError, count, name_some
-from captioning.formats.archives import open_zip, visible_files
+from captioning.formats.files.archives import open_zip, visible_files
 from captioning.formats.ids import video_id
 
 Named = Iterator[tuple[str, np.ndarray]]

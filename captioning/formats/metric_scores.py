@@ -5,12 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from captioning.errors import UserError, name_some
-from captioning.formats.ids import plain_name, video_id
-from captioning.formats.json_files import is_json, pairs_of, parse_json
-from captioning.formats.records.documents import has_videos_outermost
-from captioning.formats.records.names import LABELS, PLAIN_WORDS, PREDICTIONS, TEXTS
-from captioning.formats.records.parquet import is_parquet, parquet_records
-from captioning.formats.tables import (
+from captioning.formats.files.json_files import is_json, pairs_of, parse_json
+from captioning.formats.files.tables import (
     NUMBER,
     Aliases,
     column_key,
@@ -18,8 +14,12 @@ from captioning.formats.tables import (
     parse_number,
     read_table,
 )
-from captioning.formats.text import name_of, read_text
-from captioning.formats.workbooks import is_workbook
+from captioning.formats.files.text import name_of, read_text
+from captioning.formats.files.workbooks import is_workbook
+from captioning.formats.ids import plain_name, video_id
+from captioning.formats.records.documents import has_videos_outermost
+from captioning.formats.records.names import LABELS, PLAIN_WORDS, PREDICTIONS, TEXTS
+from captioning.formats.records.parquet import is_parquet, parquet_records
 
 COLUMNS: Aliases = {
     **LABELS,

@@ -10,11 +10,11 @@ from pathlib import Path, PurePath
 from typing import Unpack
 
 from captioning.errors import UserError, count, name_some
-from captioning.formats.archives import open_zip, unpack
 from captioning.formats.captions import Captions, FieldChoice, empty_notes, read_captions
+from captioning.formats.files.archives import open_zip, unpack
+from captioning.formats.files.text import EXTENSIONS, data_files, is_zip, name_of, read_text
+from captioning.formats.files.workbooks import is_workbook
 from captioning.formats.records.fields import Fields
-from captioning.formats.text import EXTENSIONS, data_files, is_zip, name_of, read_text
-from captioning.formats.workbooks import is_workbook
 
 LMMS_SAMPLES = re.compile(r"(?P<time>\d{8}_\d{4,6})_samples_(?P<task>.+)")
 NOTES = re.compile(r"readme|licen[cs]e|rank\d+_metric_eval_done", re.IGNORECASE)

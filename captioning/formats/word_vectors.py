@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from captioning.errors import UserError
-from captioning.formats.archives import DAMAGE
-from captioning.formats.text import is_zip, signature_of
+from captioning.formats.files.archives import DAMAGE
+from captioning.formats.files.text import is_zip, signature_of
 
 _FORMAT = "Word vectors are UTF-8 text, a word and its numbers on each line, not word2vec's .bin."
 

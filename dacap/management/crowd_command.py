@@ -7,7 +7,7 @@ from typing import Any
 from assessment.campaigns.bills import Confirm
 from assessment.campaigns.creating import find_campaign
 from assessment.crowds.pay.approval import Submission, summary
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from dacap.management.command import DacapCommand
 
 SUBMISSION_COLUMNS = ("id", "member", "status", "reward", "assessor", "finished", "standing")

@@ -8,8 +8,8 @@ from typing import Any
 
 from captioning.errors import UserError
 from captioning.formats.captions import FieldChoice
-from captioning.formats.json_files import parse_json
-from captioning.formats.text import read_text
+from captioning.formats.files.json_files import parse_json
+from captioning.formats.files.text import read_text
 from captioning.support.options import Option
 
 UNSET = "none"

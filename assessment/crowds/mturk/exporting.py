@@ -18,7 +18,7 @@ from assessment.crowds.links import public_url
 from assessment.crowds.mturk.template import batch_template, inert_json, item_columns
 from assessment.models import Campaign, Hit, State
 from captioning.errors import UserError, count
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 
 # MTurk's limit on a filled template, and Turkle's default limit on an empty one.
 LARGEST_PAGE = 65_535

@@ -13,7 +13,7 @@ from typing import Any
 from assessment.collection.saving import MOST_CHANGES, Answer, Terms
 from assessment.crowds.mturk.sites import MTURK, TURKLE
 from captioning.errors import UserError
-from captioning.formats.tables import clean_cell, read_table
+from captioning.formats.files.tables import clean_cell, read_table
 
 REQUIRED = ("AssignmentId", "WorkerId", "Input.hit")
 # MTurk's crowd-form element gathers all fields in the second of these columns.

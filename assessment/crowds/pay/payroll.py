@@ -10,7 +10,7 @@ from assessment.collection.earnings import earning, with_reports
 from assessment.crowds.links import code_shown, label_of, with_codes
 from assessment.crowds.mturk.sites import MTURK, TURKLE
 from assessment.models import Assignment, Campaign, ErasedAttempt
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 
 EARNED, ERASED = "earned", "earned, then erased"
 

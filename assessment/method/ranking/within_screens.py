@@ -94,7 +94,7 @@ class _Model:
         for system in range(size):
             shares = present * (present[:, system] / self.sizes[screens])[:, None]
             lost[:, system] = -(member @ shares)
-        lost[:, range(size), range(size)] += member @ present
+        lost[:, range(size), range(size)] += np.asarray(member @ present)
         totals = self.centred.sum(axis=0) - member @ self.centred[screens]
         refitted = np.linalg.solve(self.information - lost, totals[..., None])[..., 0]
         return np.asarray(refitted - self.levels, np.float64)

@@ -18,7 +18,7 @@ from assessment.results.reports import tables
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.protocol import recruitment, wordings_used
 from captioning.errors import UserError
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from captioning.support.cache import remembered
 
 CONTENT_TYPES = {

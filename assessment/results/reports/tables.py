@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from assessment.method.result import Row, SystemScore
 from assessment.results.findings import Findings
 from captioning.errors import count, name_some
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from captioning.metrics.analysis.tables import shown
 from captioning.metrics.scores import BUILT_IN, in_order
 

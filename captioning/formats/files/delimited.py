@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from captioning.errors import UserError
-from captioning.formats.text import DELIMITERS, ends_lines_with_cr, too_wide
+from captioning.formats.files.text import DELIMITERS, ends_lines_with_cr, too_wide
 
 SAMPLE_LENGTH = 100_000
 # A spreadsheet may pad its rows to 16,384 cells, and text holds a few delimiters more.

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from captioning import limits
 from captioning.errors import UserError, count, name_some
-from captioning.formats.delimited import HIDDEN_CR, DelimitedText
-from captioning.formats.spreadsheet import unguard
-from captioning.formats.text import read_text, too_wide
-from captioning.formats.workbooks import cell_name, is_workbook, read_sheets
+from captioning.formats.files.delimited import HIDDEN_CR, DelimitedText
+from captioning.formats.files.spreadsheet import unguard
+from captioning.formats.files.text import read_text, too_wide
+from captioning.formats.files.workbooks import cell_name, is_workbook, read_sheets
 
 # For each column, the other names that it goes by, best first.
 Aliases = Mapping[str, Sequence[str]]

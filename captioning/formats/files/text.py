@@ -9,7 +9,7 @@ from charset_normalizer import from_bytes
 
 from captioning import limits
 from captioning.errors import UserError, name_some
-from captioning.formats.archives import DAMAGE, open_zip, visible_files
+from captioning.formats.files.archives import DAMAGE, open_zip, visible_files
 
 DELIMITERS = "\t;,|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -9,8 +9,8 @@ from typing import Any
 
 from captioning import limits
 from captioning.errors import UserError
-from captioning.formats.archives import open_zip
-from captioning.formats.text import is_zip, signature_of, too_wide
+from captioning.formats.files.archives import open_zip
+from captioning.formats.files.text import is_zip, signature_of, too_wide
 
 OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 ESCAPED_WHITE_SPACE = re.compile(r"_x(000[9A-D])_")

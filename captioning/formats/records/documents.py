@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from captioning.errors import UserError, name_some
+from captioning.formats.files.json_files import RepeatedKeys, pairs_of, parse_json
+from captioning.formats.files.tables import column_key
 from captioning.formats.ids import video_id
-from captioning.formats.json_files import RepeatedKeys, pairs_of, parse_json
 from captioning.formats.records.fields import Request
 from captioning.formats.records.names import (
     KEY,
@@ -22,7 +23,6 @@ from captioning.formats.records.names import (
     is_named,
 )
 from captioning.formats.records.paths import Record, Records, follow
-from captioning.formats.tables import column_key
 
 # More keys than this at the top of nested JSON, and fewer below them, are videos and not systems.
 MOST_SYSTEMS = 20

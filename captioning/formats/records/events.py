@@ -2,8 +2,8 @@
 
 import re
 
+from captioning.formats.files.tables import NUMBER
 from captioning.formats.records.entries import Entry
-from captioning.formats.tables import NUMBER
 
 Span = tuple[float, float]
 PART = re.compile(r"^[^\[(]+$|[^\[\](),\s]+")

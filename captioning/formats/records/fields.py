@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from captioning.errors import UserError
+from captioning.formats.files.tables import column_key, find_columns
 from captioning.formats.records.names import (
     ANSWERS,
     KEY,
@@ -22,7 +23,6 @@ from captioning.formats.records.names import (
     is_named,
 )
 from captioning.formats.records.paths import FieldPath, Flat, Records
-from captioning.formats.tables import column_key, find_columns
 
 Group = list[FieldPath]  # fields that are read together, such as `ref 1` and `ref 2`
 

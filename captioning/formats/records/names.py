@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from captioning.formats.tables import Aliases, column_key
+from captioning.formats.files.tables import Aliases, column_key
 
 # Fields that stand for a place in the file.
 KEY, LINE, VALUE, SYSTEM, SPLIT = "(key)", "(line)", "(value)", "(system)", "(split)"

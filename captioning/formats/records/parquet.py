@@ -4,8 +4,8 @@ from pathlib import Path
 
 from captioning import limits
 from captioning.errors import UserError
+from captioning.formats.files.text import signature_of
 from captioning.formats.records.paths import Record, Records
-from captioning.formats.text import signature_of
 
 BATCH_ROWS = 1000
 ROW_BYTES = 200  # what a row takes in memory, however little it holds

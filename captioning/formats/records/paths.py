@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from captioning.errors import UserError
-from captioning.formats.json_files import check_depth, pairs_of
-from captioning.formats.tables import column_key
+from captioning.formats.files.json_files import check_depth, pairs_of
+from captioning.formats.files.tables import column_key
 
 FieldPath = tuple[str, ...]
 Flat = dict[FieldPath, list[Any]]

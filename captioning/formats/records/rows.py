@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from captioning.errors import count, name_some
+from captioning.formats.files.tables import Aliases, Table, column_key, parse_table
+from captioning.formats.files.text import split_lines
 from captioning.formats.records.fields import FieldsError, Request
 from captioning.formats.records.names import (
     KEY,
@@ -15,8 +17,6 @@ from captioning.formats.records.names import (
     holds_sentences,
 )
 from captioning.formats.records.paths import Record, Records
-from captioning.formats.tables import Aliases, Table, column_key, parse_table
-from captioning.formats.text import split_lines
 
 Rows = list[tuple[int, list[str]]]
 

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from captioning.errors import count
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from captioning.metrics.scores import BUILT_IN, Scores, in_order, metric_names
 from captioning.metrics.systems import corpus_table
 from captioning.support.terminal import p_matrix, table, wrap

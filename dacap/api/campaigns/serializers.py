@@ -105,7 +105,7 @@ class StudySerializer(Serializer[Any]):
 
 class SystemShownSerializer(Serializer[Any]):
     system = text(required=True, help_text="Its name in the dataset.")
-    label = text(allow_blank=True, help_text="Its name in results. Empty: its own again.")
+    label = text(allow_blank=True, help_text="Its name in results. Empty: its own again.")  # type: ignore[assignment]
     role = fields.ChoiceField([role.value for role in Role], required=False)
 
 

@@ -27,7 +27,7 @@ from assessment.results.findings import SIMULATED_NOTE, ratings_csv
 from assessment.results.reports.text import render_figures
 from captioning.datasets.queries import find_dataset
 from captioning.errors import count, name_some
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from dacap.management.campaign_options import add_actions
 from dacap.management.command import DacapCommand
 from dacap.management.flags import given, read_object

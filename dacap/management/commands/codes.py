@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from assessment.campaigns.creating import find_campaign
 from assessment.crowds.links import completion_codes
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from dacap.management.command import DacapCommand
 
 

@@ -45,13 +45,13 @@ class Command(DacapCommand):
         from assessment.results.reports.text import render_plan
 
         same = ("hourly_pay", "gap", "budget", "videos", "method", "ratings", "hits_each")
-        chosen = {key: options[key] for key in (*same, "assessors", "panel_only")}
+        chosen: dict[str, Any] = {key: options[key] for key in (*same, "assessors", "panel_only")}
         chosen |= {key: options[key] / 100 for key in ("fee", "dropped", "overlap")}
         lengths = ("video_seconds", "caption_words")
         chosen |= {
             key: options[key] for key in (*lengths, "per_screen") if options[key] is not None
         }
-        planner = partial(plan, options["systems"], **dict.fromkeys(lengths, 10))
+        planner = partial(plan, options["systems"], video_seconds=10, caption_words=10)
         if options["dataset"] or options["pilot"]:
             planner = _stored_planner(options["dataset"], options["pilot"])
         study = planner(**chosen)

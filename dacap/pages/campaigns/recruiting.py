@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from assessment.crowds import links
 from assessment.models import Campaign
 from captioning.errors import UserError, count
-from captioning.formats.spreadsheet import write_csv
+from captioning.formats.files.spreadsheet import write_csv
 from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.campaigns.results import attachment
 from dacap.pages.forms import ActionForm, asked, number_field, page, page_of

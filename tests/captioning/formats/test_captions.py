@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from captioning.errors import UserError
 from captioning.formats.captions import read_captions, read_references, read_video_urls
+from captioning.formats.files.spreadsheet import write_csv
 from captioning.formats.metric_scores import read_metric_scores
-from captioning.formats.spreadsheet import write_csv
 from tests import needs
 
 MAN, DOG, CAT = "a man, running", "a dog barks", "a cat sleeps"

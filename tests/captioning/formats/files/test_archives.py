@@ -5,8 +5,8 @@ import pytest
 
 from captioning import limits
 from captioning.errors import UserError
-from captioning.formats.archives import unpack
-from captioning.formats.text import read_text
+from captioning.formats.files.archives import unpack
+from captioning.formats.files.text import read_text
 
 
 @pytest.fixture

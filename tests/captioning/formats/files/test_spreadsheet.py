@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from captioning.formats.spreadsheet import write_csv
-from captioning.formats.tables import parse_table
+from captioning.formats.files.spreadsheet import write_csv
+from captioning.formats.files.tables import parse_table
 
 TEXT = st.text("'=+-@\",;\t\r\n\v\u2028 a1.é😀").map(str.strip)
 

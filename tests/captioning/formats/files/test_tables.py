@@ -4,8 +4,8 @@ import pytest
 
 from captioning.errors import UserError
 from captioning.formats.captions import read_captions
-from captioning.formats.tables import parse_number, read_table
-from captioning.formats.workbooks import read_sheets
+from captioning.formats.files.tables import parse_number, read_table
+from captioning.formats.files.workbooks import read_sheets
 
 NAMES = {"video": ("video id",), "caption": ("sentence",)}
 CLEAN = [["007", "a café, at night"], ["NA", 'a "big" dog']]

@@ -5,7 +5,7 @@ import pytest
 
 from captioning import limits
 from captioning.errors import UserError
-from captioning.formats.text import name_of, read_text, split_lines
+from captioning.formats.files.text import name_of, read_text, split_lines
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -1,0 +1,1 @@
+"""Opening files, whatever they hold: text, tables, workbooks, JSON and archives."""
