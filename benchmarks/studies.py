@@ -90,5 +90,6 @@ def one_hit_each(persona: Persona, people: int, rng: np.random.Generator) -> pd.
             "video": [item.video for item in items] * people,
             "kind": [item.kind.value for item in items] * people,
             "score": np.ravel([persona.rate(items, [1] * len(items), rng) for _ in range(people)]),
+            "position": np.ravel([rng.permutation(len(items)) for _ in range(people)]),
         }
     )

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Annotated
 
 from assessment.method.design import (
+    FEWEST_CONTROL_SCREENS,
     FEWEST_CONTROLS,
     MOST_PER_SCREEN,
     USUAL_OVERLAP,
@@ -127,7 +128,8 @@ class CampaignOptions:
         int | None,
         Option(
             "Controls of each kind",
-            f"At least {FEWEST_CONTROLS}. Default: up to 10.",
+            f"At least {FEWEST_CONTROLS}, and by default up to 10. With several captions a screen, "
+            f"these are screens, and at least {FEWEST_CONTROL_SCREENS}.",
             most=1000,
             advanced=True,
         ),

@@ -62,12 +62,12 @@ def _task(campaign: Campaign, findings: Findings) -> Iterator[str]:
         f"Assessors saw each video {'with' if campaign.sound else 'without'} sound{duty} and "
         f"rated {shown_at_once} on a continuous scale from 0 to 100, not knowing its source."
     )
-    yield from _asked(campaign)
     if hasty := len(findings.cut_short):
         yield (
             f"In {count(hasty, 'rating')}, less of the video had been played than that; "
             "this alone excluded none."
         )
+    yield from _asked(campaign)
 
 
 def _asked(campaign: Campaign) -> Iterator[str]:

@@ -62,7 +62,7 @@ class Command(DacapCommand):
         if study.per_screen > 1:
             # One caption a screen may not reach the goal at all.
             with suppress(UserError):
-                published = planner(**chosen | {"per_screen": 1})
+                published = planner(**{**chosen, "per_screen": 1})
         self.stdout.write(render_plan(study, published))
 
 

@@ -51,7 +51,7 @@ class Systems(ActionForm[Campaign]):
         for place, (system, label) in enumerate(self.subject.shown_systems.items()):
             self.fields[f"label{place}"] = name_field(f"Name for {system}", required=False)
             self.fields[f"role{place}"] = forms.ChoiceField(
-                label=f"Part of {system}", choices=ROLES
+                label=f"Role of {system}", choices=ROLES
             )
             self.initial[f"label{place}"] = label
             self.initial[f"role{place}"] = self.subject.roles.get(system, Role.COMPETING.value)
