@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -75,7 +76,7 @@ def test_the_tutorial_works_as_printed(dacap, db, tmp_path, monkeypatch):
             case ["dacap", "serve"]:
                 # Django's test client stands in for the server, and a simulated assessor for you.
                 link = re.search(r"http://[^/]+(\S+)", printed["campaign"])[1]
-                Visitor(link).agree().finish(a_careful_score)
+                rate_every_screen(Visitor(link).agree())
             case ["dacap", command, *arguments]:
                 printed[command] = dacap(command, *arguments)
             case _:
@@ -84,9 +85,17 @@ def test_the_tutorial_works_as_printed(dacap, db, tmp_path, monkeypatch):
     assert printed["caption"].startswith("clip001")
     assert printed["results"].startswith("s2vt is best for this panel only")
     assert "lookalike" in text_of(Path("paper/table.tex"))
+    assert "Wins" in printed["results"]
     assert "12 videos" in text_of(Path("paper/methods.txt"))
+    assert "2 captions side by side" in text_of(Path("paper/methods.txt"))
+
+
+def rate_every_screen(visitor):
+    items = visitor.assignment.hit.items.order_by("position")
+    for screen, shown in groupby(items, lambda item: item.screen):
+        assert visitor.save(screen, [a_careful_score(item) for item in shown]).status_code == 200
 
 
 def a_careful_score(item):
     good = item.kind == "reference" or "s2vt" in item.systems
-    return (85 if good else 10) + item.position % 10
+    return (85 if good else 40 if item.systems else 10) + item.position % 10
