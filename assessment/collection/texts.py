@@ -172,14 +172,65 @@ DEFAULTS = {
     "preview": "Preview: nothing is stored",
 }
 
+# What is said instead with several captions a screen. Progress is then counted in videos.
+FOR_SEVERAL = {
+    "instructions": (
+        "Watch each video and read the captions that come with it. Under each caption, mark on "
+        "its slider how much you agree that it describes what happens in the video.\n\n"
+        "Use any part of the slider. Judge each caption against the video, not against the other "
+        "captions: all of them may fit, or some, or none. Their order means nothing, and you may "
+        "see a video more than once.\n\n"
+        "You can change your ratings for the last video, but none before it."
+    ),
+    "keys": (
+        "Arrow keys move a slider, faster with Shift. Space plays. Enter goes to the next unrated "
+        "caption, and then on. Tab and Shift+Tab move between the sliders."
+    ),
+    "practised": (
+        "Now come {total} videos with their captions. These ratings count, and there is no "
+        "feedback."
+    ),
+    "back": "Change last ratings",
+    "changing": "You are changing your ratings for the last video.",
+    "shrink": "Back to the captions",
+    "choose": "Rate every caption: {number} of {total} done.",
+    "report_question": "Report this video as broken, and go on without rating any of its captions?",
+    "report_limit": (
+        "With this report, over half of the captions in this set go unrated, and such a set is "
+        "not counted as done and earns no completion code. If videos do not play here, try "
+        "another browser or device."
+    ),
+    "rated_elsewhere": (
+        "You had already rated those captions on another device or tab. Those ratings stand, and "
+        "the ones given here were not saved."
+    ),
+    "out_of_turn": (
+        "This page was out of step with your saved ratings, so the answers given here for the "
+        "last video were not saved."
+    ),
+    "unfinished": (
+        "You had answered for {number} of {total} videos, and those answers are stored. To ask "
+        "about pay for them, give the researcher this name: {name}"
+    ),
+    "unearned": (
+        "Over half of its captions were on videos reported as broken, so it holds too few ratings "
+        "to use.\n\n"
+        "If the videos did not play for you, tell the researcher, and give them this name: {name}"
+    ),
+}
+
 _PLACEHOLDER = re.compile(r"\{\w+\}")
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
+
+
+def defaults_of(campaign: Campaign) -> dict[str, str]:
+    return DEFAULTS | FOR_SEVERAL if campaign.per_screen > 1 else DEFAULTS
 
 
 def texts_of(campaign: Campaign) -> dict[str, str]:
     """All texts by key. A blank replacement leaves the default."""
     own = {key: _tidy(text) for key, text in campaign.texts.items()}
-    return {key: own.get(key) or default for key, default in DEFAULTS.items()}
+    return {key: own.get(key) or default for key, default in defaults_of(campaign).items()}
 
 
 def wording_of(campaign: Campaign) -> dict[str, str]:

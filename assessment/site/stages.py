@@ -150,5 +150,5 @@ def _last_page(person: Person, stage: str, outcome: Outcome, code: str = "") -> 
     if assessor.pk and (current := current_assignment(assessor)):
         page["pseudonym"] = assessor.pseudonym
         if not current.finished_at:
-            page["unfinished"] = {"answered": current.answered, "total": current.hit.size}
+            page["unfinished"] = {"answered": current.answered, "total": current.hit.screens}
     return page

@@ -54,6 +54,15 @@ def test_someone_cut_off_by_a_closing_hears_how_much_is_stored(campaign, member)
     assert state["pseudonym"] == Assessor.objects.get().pseudonym
 
 
+def test_with_several_captions_that_is_counted_in_screens(make_campaign):
+    campaign = make_campaign(videos=6, per_screen=3, controls=3, hit_size=24)
+    rater = Visitor(open_link(campaign)).agree()
+    rater.save(1, [10, 20, 30])
+    close_campaign(campaign)
+    let_claims_expire()
+    assert rater.refresh().state["unfinished"] == {"answered": 1, "total": 8}
+
+
 def test_a_lapsed_claim_is_named_and_another_hit_offered(campaign, member):
     let_claims_expire()
     assert do_hit(campaign).hit == member.assignment.hit
