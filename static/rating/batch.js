@@ -8,7 +8,7 @@ import { recall, remember } from "./memory.js";
 const page = JSON.parse(byId("page-data").textContent);
 const query = new URLSearchParams(location.search);
 const [hitKey, ...cells] = Array.from(byId("batch-row").children, (cell) => cell.textContent);
-const [practice, ...slots] = cells.map((cell) => JSON.parse(cell));
+const [practice, ...columns] = cells.map((cell) => JSON.parse(cell));
 
 function preview() {
   const tag = { className: "tag", textContent: page.texts.preview };
@@ -35,7 +35,7 @@ async function takePart() {
   // Kept in the browser, so that a reload loses nothing.
   const memoryKey = [hitKey, location.pathname, query.get("assignmentId"), query.get("workerId")].join();
   const work = recall(memoryKey) ?? { answers: [] };
-  const items = slots.filter(Boolean);
+  const items = columns.filter(Boolean);
   const hit = { practice, items, min_watch: page.min_watch, last: work.answers.at(-1) };
   const local = localTransport(hit, finish);
   for (const answer of work.answers) local.save(hit, answer);

@@ -1,5 +1,6 @@
 // These modules can be joined into one script for a platform's template. So each import takes one
-// line, top-level names are unique, and there are no template literals, which platforms fill in.
+// line, top-level names are unique, comments have lines of their own, and there are no template
+// literals, which platforms fill in.
 
 export const byId = (id) => document.getElementById(id);
 

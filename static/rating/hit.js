@@ -1,14 +1,16 @@
 import { fill, pressOnEnter, showProgress } from "./dom.js";
+import { bySlot } from "./item/slots.js";
 import { showNotice } from "./notice.js";
 
 export async function practise(screen, texts, hit) {
   const total = hit.practice.length;
   for (const [index, item] of hit.practice.entries()) {
+    const fits = bySlot(item.fits);
     showProgress(fill(texts.practice_progress, { number: index + 1, total }), 0);
     await screen.ask(item, {
       following: hit.practice[index + 1] ?? hit.items[0],
       label: texts.next,
-      feedback: (score) => feedbackOn(score, item.fits, texts),
+      feedback: (scores) => scores.map((score, slot) => feedbackOn(score, fits[slot], texts)),
     });
   }
   if (!total || !hit.items.length) return;
@@ -41,12 +43,19 @@ export async function rateItems(screen, texts, hit, outbox) {
   const noteReport = ({ position, score }) => reported[score === null ? "add" : "delete"](position);
   outbox.waiting.forEach(noteReport);
 
+  // As on the server, a reported screen counts for as many items as it has captions.
+  function tooManyWith(position) {
+    const lost = hit.items.filter((_, index) => index + 1 === position || reported.has(index + 1));
+    const captionsOn = (screens) => screens.flatMap((one) => one.caption).length;
+    return 2 * captionsOn(lost) > captionsOn(hit.items);
+  }
+
   function askAt(position, options) {
     showProgress(fill(texts.progress, { number: position, total }), (position - 1) / total);
     return screen.ask(hit.items[position - 1], {
       following: hit.items[position],
       label: position === total ? texts.finish : texts.next,
-      tooManyReports: 2 * new Set([...reported, position]).size > total,
+      tooManyReports: tooManyWith(position),
       ...options,
     });
   }
@@ -69,6 +78,6 @@ export async function rateItems(screen, texts, hit, outbox) {
     const watched = last.score !== null;
     const earlier = { score: last.score, seconds: last.seconds_played, watched, reportable: true };
     const changed = await askAt(last.position, { earlier, note: texts.changing });
-    if (changed.score !== last.score) send(last.position, changed, last.changes + 1);
+    if (String(changed.score) !== String(last.score)) send(last.position, changed, last.changes + 1);
   }
 }

@@ -2,6 +2,7 @@
 
 import re
 import time
+from itertools import groupby
 
 import pytest
 from playwright.sync_api import expect
@@ -24,9 +25,9 @@ HTMLMediaElement.prototype.play = function () {
 };"""
 
 
-def use_video(assignment, position, path, **fields):
-    """Give an item's clip a file of its own, and return that file's name."""
-    clip = assignment.hit.items.get(position=position).clip
+def use_video(assignment, screen, path, **fields):
+    """Give a screen's clip a file of its own, and return that file's name."""
+    clip = assignment.hit.items.get(screen=screen, slot=1).clip
     name = store_file(path, random_name(video_folder(clip.campaign.dataset), ".mp4"))
     Clip.objects.filter(pk=clip.pk).update(file=name, **fields)
     return name
@@ -42,9 +43,14 @@ def wait_for_next(page):
     page.wait_for_function("() => !document.getElementById('next').disabled")
 
 
-def rate(page, score):
-    """Rate the item on screen, as soon as the page allows."""
-    page.locator("#slider").fill(str(score))
+def sliders(page):
+    return page.locator(".slider:visible")
+
+
+def rate(page, *scores):
+    """Rate the captions on screen, as soon as the page allows."""
+    for slot, score in enumerate(scores):
+        page.locator(".slider").nth(slot).fill(str(score))
     wait_for_next(page)
     page.locator("#slider").press("Enter")
 
@@ -59,7 +65,7 @@ def practise(page):
     page.locator("#start:visible").click()
     expect(page.locator("#instructions")).to_be_hidden()
     while page.locator("#count").text_content().startswith("Practice"):
-        rate(page, 70)
+        rate(page, *[70] * sliders(page).count())
         page.locator("#slider").press("Enter")
     if page.locator("#onward").is_visible():
         page.locator("#onward").press("Enter")
@@ -79,18 +85,25 @@ def expect_title(page, title):
     expect(page.locator("h1:visible")).to_have_text(title)
 
 
+def screens_of(hit):
+    """Its items, by screen and slot."""
+    items = hit.items.order_by("position")
+    return [list(own) for _, own in groupby(items, lambda item: item.screen)]
+
+
 def skip_to(assessor, position, scorer=careful_score):
-    """Take a HIT and answer the items before this one, without a browser."""
+    """Take a HIT and answer the screens before this one, without a browser."""
     assignment = claim_hit(assessor)
-    items = assignment.hit.items.filter(position__gt=assignment.answered, position__lt=position)
-    for item in items.order_by("position"):
-        save_rating(assignment.token, item.position, Answer(scorer(item), CLIP_SECONDS))
+    for items in screens_of(assignment.hit)[assignment.answered : position - 1]:
+        scores = [scorer(item) for item in items]
+        answer = Answer(None if None in scores else scores, CLIP_SECONDS)
+        save_rating(assignment.token, items[0].screen, answer)
     return assignment
 
 
 def expect_scores(page, expected, first=2):
-    """Wait for exactly these scores to be stored, from position `first` on."""
-    ratings = Rating.objects.filter(item__position__gte=first).order_by("item__position")
+    """Wait for exactly these scores to be stored, from screen `first` on."""
+    ratings = Rating.objects.filter(item__screen__gte=first).order_by("item__position")
     deadline = time.monotonic() + 30
     while (stored := list(ratings.values_list("score", flat=True))) != expected:
         assert time.monotonic() < deadline, stored

@@ -25,7 +25,9 @@ from tests.browser.assessor import (
     expect_title,
     practise,
     rate,
+    screens_of,
 )
+from tests.fixtures import careful_score
 
 pytestmark = IN_BOTH_BROWSERS
 
@@ -34,9 +36,17 @@ WRAPPER = '<form id="mturk_form" action="/done">{}<input type="submit"></form>'
 
 
 @pytest.fixture
-def campaign(transactional_db, make_campaign):
+def per_screen():
+    return 1
+
+
+@pytest.fixture
+def campaign(transactional_db, make_campaign, per_screen):
     texts = {"consent": HOSTILE, "finish": HOSTILE}
-    return make_campaign(videos=6, hit_size=24, min_watch=0, uniform_text=False, texts=texts)
+    design = {"per_screen": per_screen, "controls": 3} if per_screen > 1 else {}
+    return make_campaign(
+        videos=6, hit_size=24, min_watch=0, uniform_text=False, texts=texts, **design
+    )
 
 
 @pytest.fixture
@@ -88,6 +98,34 @@ def test_a_task_keeps_text_survives_a_reload_and_imports(page, campaign, open_ta
     assert import_results(campaign, results_file(tmp_path, [row])).stored == 1
     assert stored_scores(hit) == careful_scores(hit)
     assert campaign.assessors.get().consent_version == consent_version(campaign)
+
+
+@pytest.mark.parametrize("per_screen", [3])
+def test_a_task_with_several_captions_a_screen_imports(page, campaign, open_task, tmp_path):
+    hit = campaign.hits.first()
+    hit.items.filter(screen=1, slot=2).update(caption=HOSTILE)
+    open_task("assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE")
+    practise(page)
+    expect_title(page, "That was the preview")
+
+    posted = open_task("assignmentId=3A&workerId=A1")
+    begin(page)
+    expect(page.locator("#caption-2")).to_have_text(HOSTILE)
+    assert page.locator("#slots").bounding_box()["x"] > page.viewport_size["width"] / 2
+    first, *rest = ([careful_score(item) for item in items] for items in screens_of(hit))
+    rate(page, 1, 2, 3)
+    expect_item(page, 2)
+    page.reload()
+    page.click("#back")
+    expect(page.locator("#slider-3")).to_have_value("3")
+    for scores in (first, *rest):
+        rate(page, *scores)
+    page.get_by_role("button", name="Submit your work").click()
+    expect_title(page, "Taken")
+
+    row = mturk_row(hit, "A1", **{"Answer.ratings": posted[0]["ratings"]})
+    assert import_results(campaign, results_file(tmp_path, [row])).stored == 1
+    assert stored_scores(hit) == careful_scores(hit)
 
 
 def test_a_preview_shows_the_practice_and_cannot_be_handed_in(page, open_task):

@@ -14,11 +14,22 @@ from assessment.crowds.mturk.sites import PREVIEW_ID, SUBMIT_ORIGINS, SUBMIT_PAT
 from assessment.models import Campaign
 
 STYLES = ("rating.css", "item/item.css")
+STYLES_FOR_SEVERAL = (*STYLES, "item/several.css")
+# Texts that no script here reads: they are in the screens already, or only a server calls for them.
+_UNREAD = re.compile(
+    r"(consent|instructions|keys|sound_on|sound_off|statement|gone|offline|server_trouble|resume"
+    r"|revisit|rated_elsewhere|moved_on|out_of_turn|caught_up|finished|unfinished|lapsed|unearned"
+    r"|erased|erasure|paused|closed|busy|done|tried|bad_link|link_gone)(_title)?"
+)
 _IMPORT = re.compile(r'^import .* from "(\..+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _COMMENT = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)\n", re.MULTILINE | re.DOTALL)
 # A quoted string, which stays, or a space that means nothing in either CSS or JavaScript.
 _SPARE = re.compile(r"""("[^"\n]*")|(?<=[=,{}?:;|&]) | (?=[={}?|&])""")
+# No statement or rule ends at these line breaks without a mark that says so.
+_BREAK = re.compile(r"(?<=[;{,])\n\s*")
+# A quoted string, which stays, or the name of a private member of a class.
+_PRIVATE = re.compile(r"""("[^"\n]*")|#\w+""")
 _INDENT = re.compile(r"^ +", re.MULTILINE)
 _MEANINGFUL = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&$"}
 
@@ -42,16 +53,16 @@ def batch_template(campaign: Campaign) -> str:
         "submit_path": SUBMIT_PATH,
     }
     screens = render_to_string("rating/screens.html", {"page": page, "texts": page["texts"]})
-    # The longest texts are in the screens already, and no script reads them.
-    del page["texts"]["consent"], page["texts"]["instructions"]
+    page["texts"] = {key: text for key, text in page["texts"].items() if not _UNREAD.fullmatch(key)}
+    styles = STYLES_FOR_SEVERAL if campaign.per_screen > 1 else STYLES
     html = render_to_string(
         "mturk/template.html",
         {
-            "styles": _squeezed("".join(map(_static, STYLES))),
+            "styles": _squeezed("".join(map(_static, styles))),
             "screens": screens.replace("$", "&#36;"),
             "page": inert_json(page),
             "variables": [f"${{{name}}}" for name in ("hit", "practice", *item_columns(campaign))],
-            "script": _squeezed(_joined("batch.js", set())),
+            "script": _with_short_names(_squeezed(_joined("batch.js", set()))),
         },
     )
     # Both platforms limit a template's size, and MTurk refuses characters of four bytes.
@@ -71,7 +82,15 @@ def _joined(module: str, seen: set[str]) -> str:
 
 def _squeezed(source: str) -> str:
     """Without comments and spare spaces, which leaves the room to captions and texts."""
-    return _SPARE.sub(r"\1", _COMMENT.sub("", source))
+    return _BREAK.sub("", _SPARE.sub(r"\1", _COMMENT.sub("", source)))
+
+
+def _with_short_names(script: str) -> str:
+    """Nothing outside a class can name its private members, so numbers serve as well."""
+    numbers: dict[str, int] = {}
+    return _PRIVATE.sub(
+        lambda found: found[1] or f"#_{numbers.setdefault(found[0], len(numbers)):x}", script
+    )
 
 
 def _static(name: str) -> str:

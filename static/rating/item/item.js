@@ -1,19 +1,19 @@
 import { byId, fill, setText, showScreen, showText } from "../dom.js";
 import { Player } from "./player.js";
-import { Slider } from "./slider.js";
+import { Slots } from "./slots.js";
 
 const LONG_CAPTION_CHARACTERS = 220;
 
-/** The screen on which one video and its caption are rated. */
+/** The screen on which one video and its captions are rated. */
 export class ItemScreen {
   #texts;
-  #slider;
+  #slots;
   #asked = null;
 
   constructor(page) {
     this.#texts = page.texts;
     this.player = new Player(page, () => this.#draw());
-    this.#slider = new Slider(page.texts.not_rated, () => this.#draw());
+    this.#slots = new Slots(page.texts, () => this.#draw());
     const dialog = byId("report-dialog");
     byId("next").onclick = (event) => event.detail < 2 && this.#next();
     byId("back").onclick = () => this.#answer({ back: true });
@@ -27,39 +27,36 @@ export class ItemScreen {
     byId("item").onkeydown = (event) => {
       if (event.key === "Escape") this.#enlarge(false);
     };
-    byId("slider").addEventListener("keydown", (event) => this.#key(event));
+    byId("slots").onkeydown = (event) => event.target.matches("input") && this.#key(event);
     // So that the arrow keys still work after a click on the video or its buttons.
     byId("stage").onclick = (event) => {
-      if (event.detail || event.target.id === "overlay-play") byId("slider").focus();
+      if (event.detail || event.target.id === "overlay-play") this.#slots.focus();
     };
-    new ResizeObserver(markScrolling).observe(byId("caption-box"));
   }
 
   /** One layout for a whole HIT, so that a long caption is judged on the same screen as the rest. */
   prepareFor(hit) {
     this.player.minWatch = hit.min_watch;
-    const items = [...hit.practice, ...hit.items];
-    const long = items.some((item) => item.caption.length > LONG_CAPTION_CHARACTERS);
+    const screens = [...hit.practice, ...hit.items];
+    this.#slots.prepareFor(screens);
+    const captions = screens.flatMap((one) => one.caption);
+    const long = captions.some((caption) => caption.length > LONG_CAPTION_CHARACTERS);
     byId("item").classList.toggle("long", long);
   }
 
   /**
    * Resolves with {score, seconds, watched}, where a null score reports the video, or with `back`.
    * Options: `following` (the item to load ahead), `earlier` (what an earlier look at this item
-   * gave), `label` (of the button), `canGoBack`, `note`, `feedback` (a text for a score), and
-   * `tooManyReports` (whether a report would cost the HIT its code).
+   * gave), `label` (of the button), `canGoBack`, `note`, `feedback` (a text for each score),
+   * and `tooManyReports` (whether a report would cost the HIT its code).
    */
   ask(item, options) {
     return new Promise((resolve) => {
-      this.#asked = { ...options, resolve, told: "" };
-      byId("caption").textContent = item.caption;
+      this.#asked = { ...options, resolve, told: false };
       byId("back").disabled = !options.canGoBack;
-      this.#slider.score = options.earlier?.score ?? null;
       this.#enlarge(false);
       showScreen("item");
-      byId("caption-box").scrollTop = 0;
-      markScrolling();
-      byId("slider").focus({ preventScroll: true });
+      this.#slots.show(item.caption, options.earlier?.score);
       this.player.show(item);
       this.player.loadAhead(options.following?.video);
     });
@@ -79,10 +76,9 @@ export class ItemScreen {
   #draw() {
     if (!this.#asked) return;
     const { feedback, told, label } = this.#asked;
-    byId("next").disabled = !this.#watched || this.#slider.score === null;
+    byId("next").disabled = !this.#watched || this.#slots.scores.includes(null);
     setText(byId("next"), feedback && !told ? this.#texts.check : label);
     setText(byId("hint"), this.#hint());
-    setText(byId("feedback"), told);
     if (byId("report-dialog").open) this.#drawReport();
   }
 
@@ -113,7 +109,10 @@ export class ItemScreen {
       if (this.player.trouble) return "";
       return this.player.needsAll ? this.#texts.watch_all : this.#texts.watch_more;
     }
-    return this.#slider.score === null ? this.#texts.choose : (this.#asked.note ?? "");
+    const { scores } = this.#slots;
+    if (!scores.includes(null)) return this.#asked.note ?? "";
+    const number = scores.filter((score) => score !== null).length;
+    return fill(this.#texts.choose, { number, total: scores.length });
   }
 
   #key(event) {
@@ -122,13 +121,14 @@ export class ItemScreen {
     event.preventDefault();
     if (event.repeat) return;
     if (event.key === " ") this.player.toggle();
-    else byId("next").click();
+    else if (!this.#slots.advance()) byId("next").click();
   }
 
   #next() {
     const asked = this.#asked;
     if (!asked?.feedback || asked.told) return this.#answer({});
-    asked.told = asked.feedback(this.#slider.score);
+    asked.told = true;
+    this.#slots.tell(asked.feedback(this.#slots.scores));
     this.#draw();
   }
 
@@ -136,13 +136,7 @@ export class ItemScreen {
     if (!this.#asked) return;
     const { resolve, earlier } = this.#asked;
     const seconds = Math.max(this.player.seconds, earlier?.seconds ?? 0);
-    resolve({ score: this.#slider.score, seconds, watched: this.#watched, ...answer });
+    resolve({ score: this.#slots.score, seconds, watched: this.#watched, ...answer });
     this.close();
   }
-}
-
-/** A caption that scrolls must be reachable by keyboard; any other would be a needless stop. */
-function markScrolling() {
-  const box = byId("caption-box");
-  box.tabIndex = box.scrollHeight > box.clientHeight ? 0 : -1;
 }

@@ -1,27 +1,37 @@
-import { byId } from "../dom.js";
-
 const LARGE_STEP = 10;
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowDown: -1, ArrowUp: 1 };
 
 /** A 0 to 100 scale that shows no number, and no handle until it is touched. */
 export class Slider {
-  #input = byId("slider");
+  #input;
   #notRated;
   #onChange;
   #score = null;
+  #beforeTouch = null;
+  #scrolling = false;
 
-  constructor(notRated, onChange) {
+  constructor(input, notRated, onChange) {
+    this.#input = input;
     this.#notRated = notRated;
     this.#onChange = onChange;
-    const input = this.#input;
-    input.oninput = () => this.#choose(input.valueAsNumber);
+    input.oninput = () => this.#choose(this.#scrolling ? this.#beforeTouch : input.valueAsNumber);
     // Left alone, iOS ignores a tap beside the handle, and all ignore one on the hidden handle.
     input.onpointerdown = (event) => {
       if (event.button !== 0) return;
+      this.#beforeTouch = this.#score;
       input.setPointerCapture(event.pointerId);
       this.#point(event);
     };
     input.onpointermove = (event) => input.hasPointerCapture(event.pointerId) && this.#point(event);
+    // The touch turned out to be a scroll, which rates nothing.
+    input.onpointercancel = (event) => {
+      if (event.pointerType !== "touch") return;
+      this.#scrolling = true;
+      this.#choose(this.#beforeTouch);
+    };
+    for (const end of ["touchend", "touchcancel", "pointerdown", "keydown"]) {
+      input.addEventListener(end, () => (this.#scrolling = false));
+    }
     input.onkeydown = (event) => {
       if (!event.shiftKey || !(event.key in ARROWS)) return;
       event.preventDefault();
@@ -54,7 +64,7 @@ export class Slider {
   }
 
   #choose(score) {
-    this.score = Math.max(0, Math.min(100, score));
+    this.score = score && Math.max(0, Math.min(100, score));
     this.#onChange();
   }
 }
