@@ -9,7 +9,7 @@ from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import extend_campaign
 from assessment.campaigns.options import CHANGEABLE
 from assessment.campaigns.presentation import present_systems
-from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, texts_of
+from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, defaults_of, texts_of
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.errors import count
@@ -101,8 +101,8 @@ class Texts(ActionForm[Campaign]):
 
     def perform(self) -> HttpResponse:
         edits = {key: "\n".join(text.splitlines()) for key, text in self.edits().items()}
-        texts = self.subject.texts | edits
-        own = {key: text for key, text in texts.items() if text not in ("", DEFAULTS[key])}
+        texts, defaults = self.subject.texts | edits, defaults_of(self.subject)
+        own = {key: text for key, text in texts.items() if text not in ("", defaults[key])}
         change_settings(self.subject, texts=own)
         return self.done("The texts are saved.")
 

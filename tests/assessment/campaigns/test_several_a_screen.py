@@ -16,6 +16,7 @@ from assessment.collection.admission import OPEN_LINK, admit
 from assessment.collection.content import assignment_content
 from assessment.collection.offering import claim_hit
 from assessment.collection.saving import Answer, OutOfTurn, submit_rating
+from assessment.collection.texts import DEFAULTS
 from assessment.models import Campaign, Rating
 from assessment.results.findings import campaign_result
 from assessment.results.metric_jobs import build_campaign
@@ -158,3 +159,10 @@ def test_a_large_campaign_is_laid_out_by_a_job_that_can_run_twice(
     assert (job.state, job.stage, job.done) == ("done", "Laying out HITs", campaign.hits.count())
     assert (campaign.per_screen, campaign.reward) == (2, Decimal("1.50"))
     assert build_campaign(dataset, silent, **job.arguments).summary == job.summary
+
+
+def test_the_wording_for_one_caption_can_be_typed_in(campaign, admin_client):
+    form = {"do": "texts", "back": DEFAULTS["back"]}
+    admin_client.post(f"/campaigns/{campaign.pk}/settings/", form)
+    campaign.refresh_from_db()
+    assert campaign.texts == {"back": DEFAULTS["back"]}
