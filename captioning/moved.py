@@ -164,6 +164,14 @@ MOVED = {
     "dacap.tokens": "dacap.accounts.tokens",
 }
 
+# Where a module was split, the names that did not go where `MOVED` says.
+SPLIT_OFF = {
+    "assessment.campaigns": {
+        "TYPICAL_VIDEO_SECONDS": "assessment.campaigns.sizing",
+        "extend_campaign": "assessment.campaigns.extending",
+        "seconds_per_item": "assessment.campaigns.sizing",
+    },
+}
 
 _first_values: dict[tuple[ModuleType, str], Any] = {}
 
@@ -192,23 +200,27 @@ class _FormerModule(ModuleType):
         # `from package import module` asks here first, which must not import anything else.
         if name != "__all__" and (name.startswith("__") or self._is_submodule(name)):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        former = import_module(MOVED[self.__name__])
+        former = self._home_of(name)
         if name == "__all__":
-            return getattr(former, name, [key for key in vars(former) if not key.startswith("_")])
+            public = [key for key in vars(former) if not key.startswith("_")]
+            return [*getattr(former, name, public), *SPLIT_OFF.get(self.__name__, ())]
         return getattr(former, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("__") or self._is_submodule(name):
             super().__setattr__(name, value)
         else:
-            former = import_module(MOVED[self.__name__])
+            former = self._home_of(name)
             _first_values.setdefault((former, name), getattr(former, name, None))
             setattr(former, name, value)
 
     def __delattr__(self, name: str) -> None:
         """This is how `mock.patch` undoes a name that it did not find in the package itself."""
-        former = import_module(MOVED[self.__name__])
+        former = self._home_of(name)
         setattr(former, name, _first_values.pop((former, name)))
+
+    def _home_of(self, name: str) -> ModuleType:
+        return import_module(SPLIT_OFF.get(self.__name__, {}).get(name, MOVED[self.__name__]))
 
     def _is_submodule(self, name: str) -> bool:
         return PathFinder.find_spec(name, self.__path__) is not None

@@ -37,3 +37,13 @@ def test_a_module_that_became_a_package_can_still_be_patched():
     with mock.patch("assessment.results.FEW_CAPTIONS", 1):
         assert findings.FEW_CAPTIONS == 1
     assert findings.FEW_CAPTIONS > 1
+
+
+def test_a_name_that_was_split_off_is_listed_and_can_be_patched():
+    from assessment import campaigns
+    from assessment.campaigns import sizing
+
+    assert {"create_campaign", "extend_campaign"} <= set(campaigns.__all__)
+    with mock.patch("assessment.campaigns.TYPICAL_VIDEO_SECONDS", 1):
+        assert sizing.TYPICAL_VIDEO_SECONDS == 1
+    assert campaigns.TYPICAL_VIDEO_SECONDS == 15

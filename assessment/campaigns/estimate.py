@@ -10,16 +10,15 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from assessment.campaigns.creating import (
+from assessment.campaigns.creating import default_split, draft_campaign
+from assessment.campaigns.options import CampaignOptions
+from assessment.campaigns.sample import check_sample_size, gap_notes, sample_order, suspect_notes
+from assessment.campaigns.sizing import (
     TYPICAL_VIDEO_SECONDS,
-    default_split,
     design_for,
-    draft_campaign,
     mean_lengths,
     seconds_per_item,
 )
-from assessment.campaigns.options import CampaignOptions
-from assessment.campaigns.sample import check_sample_size, gap_notes, sample_order, suspect_notes
 from assessment.method.design import MOST_PER_SCREEN, SECONDS_BEFORE_HIT, Design
 from assessment.method.hits import layout
 from assessment.method.planning.sample_size import VIDEOS, Plan, Study, plan

@@ -2,8 +2,8 @@
 
 import math
 
-from assessment.campaigns.creating import seconds_per_item
 from assessment.campaigns.progress import campaign_progress
+from assessment.campaigns.sizing import seconds_per_item
 from assessment.collection.texts import texts_of
 from assessment.method.design import SECONDS_BEFORE_HIT
 from assessment.method.hits.layout import Clip

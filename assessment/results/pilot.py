@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Avg
 
-from assessment.campaigns.creating import mean_lengths
 from assessment.campaigns.progress import campaign_progress
+from assessment.campaigns.sizing import mean_lengths
 from assessment.collection.dataframes import finished_assignments, ratings_frame
 from assessment.method.design import SECONDS_BEFORE_HIT, item_seconds
 from assessment.method.hits.items import Clip

@@ -10,8 +10,9 @@ from rest_framework.response import Response
 
 from assessment.campaigns import administration
 from assessment.campaigns.bills import Unconfirmed, agreed_to
-from assessment.campaigns.creating import create_campaign, extend_campaign
+from assessment.campaigns.creating import create_campaign
 from assessment.campaigns.estimate import estimate_campaign, plan_for_dataset
+from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.presentation import choose_columns, present_system
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.method.planning.sample_size import Plan, plan

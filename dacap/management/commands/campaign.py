@@ -8,13 +8,9 @@ from django.core.management.base import CommandParser
 from assessment.campaigns import administration
 from assessment.campaigns.bills import Bill
 from assessment.campaigns.costs import campaign_costs
-from assessment.campaigns.creating import (
-    create_campaign,
-    draft_campaign,
-    extend_campaign,
-    find_campaign,
-)
+from assessment.campaigns.creating import create_campaign, draft_campaign, find_campaign
 from assessment.campaigns.estimate import Estimate, estimate_campaign
+from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
 from assessment.campaigns.presentation import choose_columns, present_system
 from assessment.campaigns.progress import campaign_progress, reported_videos

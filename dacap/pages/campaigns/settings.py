@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from assessment.campaigns.administration import change_settings, rename_campaign
 from assessment.campaigns.bills import Confirm, agreed_to
 from assessment.campaigns.costs import campaign_costs
-from assessment.campaigns.creating import extend_campaign
+from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.options import CHANGEABLE
 from assessment.campaigns.presentation import present_systems
 from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, defaults_of, texts_of

@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from assessment.campaigns.administration import change_settings, delete_campaign
-from assessment.campaigns.creating import create_campaign, draft_campaign, extend_campaign
+from assessment.campaigns.creating import create_campaign, draft_campaign
+from assessment.campaigns.extending import extend_campaign
 from assessment.models import Campaign, Clip, Rating, State
 from captioning.datasets.importing import store_captions, store_references
 from captioning.errors import UserError

@@ -9,8 +9,9 @@ from decimal import Decimal
 import pytest
 from django.db import connection
 
-from assessment.campaigns.creating import create_campaign, draft_campaign, extend_campaign
+from assessment.campaigns.creating import create_campaign, draft_campaign
 from assessment.campaigns.estimate import estimate_campaign
+from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.progress import campaign_progress
 from assessment.collection.admission import OPEN_LINK, admit
 from assessment.collection.content import assignment_content

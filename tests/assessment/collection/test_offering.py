@@ -11,7 +11,8 @@ from assessment.campaigns.administration import (
     overrule_verdict,
     pause_campaign,
 )
-from assessment.campaigns.creating import create_campaign, extend_campaign
+from assessment.campaigns.creating import create_campaign
+from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.collection.admission import INVITATION, OPEN_LINK, admit
 from assessment.collection.offering import Refusal, claim_hit

@@ -2,7 +2,8 @@ import json
 from decimal import Decimal
 
 from assessment.campaigns.administration import change_settings, close_campaign
-from assessment.campaigns.creating import create_campaign, extend_campaign
+from assessment.campaigns.creating import create_campaign
+from assessment.campaigns.extending import extend_campaign
 from assessment.results.findings import campaign_findings
 from assessment.results.reports.paragraph import methods_paragraph
 from tests.fixtures import do_hit
