@@ -1,5 +1,6 @@
 """Adding videos to a campaign, and the bill for that."""
 
+import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -8,12 +9,8 @@ from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.costs import highest_reward
 from assessment.campaigns.hit_rows import for_layout, lay_out, ranked, store_hits
 from assessment.campaigns.options import CampaignOptions
-from assessment.campaigns.sizing import design_for
-from assessment.method.design import (
-    Design,
-    Kind,
-    slots_for,
-)
+from assessment.campaigns.sizing import design_for, seconds_per_item
+from assessment.method.design import SECONDS_BEFORE_HIT, Design, Kind, slots_for
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
 from assessment.models import Campaign, State
@@ -41,19 +38,14 @@ def extend_campaign(
             f"{campaign.name} rates {count(start, 'video')} and has {left:,} more to draw on; "
             f"{videos:,} cannot be added."
         )
-    design = campaign.designs[-1]
+    design, notes = campaign.designs[-1], list[str]()
+    sample = [for_layout(clip) for clip in ranked(clips, 0, start + videos)]
     if hit_size:
-        resized = CampaignOptions(
-            method=campaign.method,
-            per_screen=campaign.per_screen,
-            min_watch=campaign.min_watch,
-            hit_size=hit_size,
-        )
-        added = [for_layout(clip) for clip in ranked(clips, 0, start + videos)]
-        design = design_for(resized, added, len(added))[0]
+        design, notes = _resized(campaign, sample, hit_size)
     hits = lay_out(campaign, clips, start, start + videos, design)
     if confirm:
-        confirm(_extension_bill(campaign, design, videos, left, hits))
+        change = _on_change(campaign, design, sample[start:], hits, notes)
+        confirm(_extension_bill(campaign, design, videos, left, hits, change))
     with locked(campaign):
         if campaign.videos != start:
             raise UserError(f"{campaign.name} was extended by someone else just now.")
@@ -67,12 +59,59 @@ def extend_campaign(
     return len(hits)
 
 
+def _resized(
+    campaign: Campaign, sample: Sequence[layout.Clip], hit_size: int
+) -> tuple[Design, list[str]]:
+    """The design for another length, with no fewer controls than the researcher asked for."""
+
+    def sized(size: int, controls: int | None = None) -> tuple[Design, list[str]]:
+        chosen = CampaignOptions(
+            method=campaign.method,
+            per_screen=campaign.per_screen,
+            min_watch=campaign.min_watch,
+            hit_size=size,
+            controls=controls,
+        )
+        return design_for(chosen, sample, len(sample))
+
+    # Whether the controls were asked for is not stored, but more than the default must have been.
+    first = campaign.design
+    try:
+        own = first.controls if first.controls > sized(first.size)[0].controls else 0
+    except UserError:
+        # The default would not even fit, so they asked for fewer.
+        own = 0
+    design, notes = sized(hit_size)
+    return sized(hit_size, own) if own > design.controls else (design, notes)
+
+
+def _on_change(
+    campaign: Campaign,
+    design: Design,
+    added: Sequence[layout.Clip],
+    hits: Sequence[Sequence[layout.PlannedItem]],
+    notes: Sequence[str],
+) -> list[str]:
+    """What to know before paying for HITs of another length."""
+    before = campaign.designs[-1]
+    if design == before:
+        return []
+    each = seconds_per_item(added, campaign.min_watch, design.per_screen)
+    minutes = math.ceil((max(map(len, hits)) * each + SECONDS_BEFORE_HIT) / 60)
+    return [
+        f"They have up to {design.size} items, not {before.size}, at the same pay a HIT.",
+        f"The longest takes about {count(minutes, 'minute')}, with consent and practice.",
+        *notes,
+    ]
+
+
 def _extension_bill(
     campaign: Campaign,
     design: Design,
     videos: int,
     left: int,
     hits: Sequence[Sequence[layout.PlannedItem]],
+    change: Sequence[str],
 ) -> Bill:
     screens = [screen for hit in hits for screen in screens_of(hit)]
     unmixed = [own for own in screens if all(item.kind == Kind.SYSTEM for item in own)]
@@ -84,8 +123,7 @@ def _extension_bill(
         question += f"{count(wanted, 'attempt')} to pay for, and {most:,} at most."
     else:
         question += f"{wanted * reward:,.2f} in pay, and {most * reward:,.2f} at most."
-    if (before := campaign.designs[-1].size) != design.size:
-        question += f" They have up to {design.size} items, not {before}, at the same pay a HIT."
+    question = " ".join([question, *change])
     room = len(hits) * design.system_items
     if wasteful := 2 * len(unmixed) * design.per_screen < room:
         question += (

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Max
 
-from assessment.method.design import (
-    Design,
-)
+from assessment.method.design import Design
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
 from assessment.models import Campaign, Clip, Hit, Item

@@ -122,7 +122,13 @@ class CampaignOptions:
     ] = None
     hit_size: Annotated[
         int | None,
-        Option("Items in a HIT", "Default: up to 100, in 30 minutes.", most=10_000, advanced=True),
+        Option(
+            "Items in a HIT",
+            "Captions, controls included: by default up to 100, in 30 minutes. With several a "
+            "screen, it is rounded down to whole screens, and the default is the cheapest length.",
+            most=10_000,
+            advanced=True,
+        ),
     ] = None
     controls: Annotated[
         int | None,

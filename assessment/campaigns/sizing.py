@@ -6,13 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from assessment.campaigns.options import CampaignOptions
-from assessment.method.design import (
-    Design,
-    Method,
-    choose_design,
-    choose_screens,
-    item_seconds,
-)
+from assessment.method.design import Design, Method, choose_design, choose_screens, item_seconds
 from assessment.method.hits import layout
 from assessment.method.words import word_count
 from captioning.errors import count

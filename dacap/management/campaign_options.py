@@ -31,7 +31,12 @@ def add_actions(parser: ArgumentParser) -> None:
     add_flags(create, OPTIONS.values())
     extend = action("extend", "state the cost of more of the same seeded sample, and add it")
     extend.add_argument("--videos", type=positive, required=True, help="how many videos to add")
-    extend.add_argument("--hit-size", type=positive, metavar="N", help="default: as the last HITs")
+    extend.add_argument(
+        "--hit-size",
+        type=positive,
+        metavar="N",
+        help="captions, rounded down to whole screens (default: as the last HITs)",
+    )
     extend.add_argument("--yes", action="store_true", help="state the cost, but do not ask")
     action("rename", "give it another name").add_argument("new", metavar="NEW")
     action("pay", "print whom to pay as CSV, with unfinished work").add_argument(

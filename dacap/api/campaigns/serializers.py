@@ -55,7 +55,9 @@ class NewCampaignSerializer(SizeSerializer):
 
 class ExtensionSerializer(Serializer[Any]):
     videos = whole(required=True)
-    hit_size = whole(most=10_000, help_text="Default: as the last HITs.")
+    hit_size = whole(
+        most=10_000, help_text="Captions, rounded down to whole screens. Default: as the last HITs."
+    )
     review = flag(default=False, help_text="Add nothing without `confirm`: a 409 gives the bill.")
     confirm = text(default="", help_text="HITs that would be mostly controls always need it.")
 

@@ -111,7 +111,10 @@ class Extend(SpendingForm[Campaign]):
     do, button, busy, verb = "extend", "See the cost…", "Building the HITs…", "Add HITs"
     videos = forms.IntegerField(label="Videos to add", min_value=1)
     hit_size = forms.IntegerField(
-        label="Items in a HIT", help_text="Empty: as the last HITs.", min_value=1, required=False
+        label="Items in a HIT",
+        help_text="Captions, rounded down to whole screens. Empty: as the last HITs.",
+        min_value=1,
+        required=False,
     )
     # The page always sends it. A program that posts without it is not stopped for the bill.
     review = forms.BooleanField(required=False, initial=True, widget=forms.HiddenInput)

@@ -167,3 +167,30 @@ def test_the_wording_for_one_caption_can_be_typed_in(campaign, admin_client):
     admin_client.post(f"/campaigns/{campaign.pk}/settings/", form)
     campaign.refresh_from_db()
     assert campaign.texts == {"back": DEFAULTS["back"]}
+
+
+@pytest.mark.parametrize(
+    ("options", "hit_size", "label"),
+    [
+        ({"per_screen": 3, "controls": 5, "hit_size": 54}, 80, "(16+5+5)x3"),
+        ({"per_screen": 3, "controls": 3, "hit_size": 24}, 78, "(18+4+4)x3"),
+        ({"controls": 12, "hit_size": 72}, 80, "44+12+12+12"),
+        ({"controls": 7, "hit_size": 40}, 100, "70+10+10+10"),
+        ({"hit_size": 100}, 30, "12+6+6+6"),
+    ],
+)
+def test_another_length_keeps_the_controls_that_were_asked_for(dataset, options, hit_size, label):
+    campaign = create_campaign("c", dataset, videos=24, **options)
+    extend_campaign(campaign, 36, hit_size=hit_size)
+    assert campaign.designs[-1].label == label
+
+
+def test_the_bill_for_another_length_gives_its_minutes_and_warnings(campaign):
+    campaign.clips.update(seconds=60)
+    bills = []
+    extend_campaign(campaign, 18, bills.append, hit_size=78)
+    extend_campaign(campaign, 18, bills.append)
+    # 78 captions, each 20 s to watch, 1.5 s to read and 4 s to answer, and 2 minutes before.
+    assert "The longest takes about 36 minutes" in bills[0].question
+    assert "tire and give up beyond 30" in bills[0].question
+    assert "minutes" not in bills[1].question
