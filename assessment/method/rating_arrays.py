@@ -88,16 +88,21 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
 
     rating = number_ratings(frame, assessor)
     first = columns.first_rows(rating)[rating]
+    shared, named = (
+        ("assessor and item", "item")
+        if "item" in frame.columns
+        else ("assessor, HIT, screen and slot", "slot")
+    )
     columns.refuse(
         frame,
         (score != score[first]) | (video != video[first]),
         lambda row: (
-            f"it has the assessor and item of row {frame.index[first[row]]}, which makes them "
-            "one rating, but another score or video. If `item` means something else in these "
+            f"it has the {shared} of row {frame.index[first[row]]}, which makes them "
+            f"one rating, but another score or video. If `{named}` means something else in these "
             "ratings, rename that column"
         ),
     )
-    hit, once = columns.encode(frame, "hit")[0], first == np.arange(len(frame))
+    hit, once = number_hits(frame), first == np.arange(len(frame))
     return Ratings(
         assessors=assessors,
         systems=systems,
@@ -117,11 +122,30 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
     )
 
 
+def number_hits(frame: pd.DataFrame) -> Codes:
+    """Each round may number its HITs afresh."""
+    hit = columns.encode(frame, "hit")[0]
+    return columns.combine(hit, _counter(frame, "round")[0]) if "round" in frame.columns else hit
+
+
+def _counter(frame: pd.DataFrame, column: str) -> tuple[Codes, Flags]:
+    """A column's codes, and where it is blank. A blank makes pandas read 1 as 1.0."""
+    codes, names = columns.encode(frame, column, lambda text: text.strip().removesuffix(".0"))
+    return codes, columns.is_blank(codes, names)
+
+
 def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
-    """An assessor's rows that share an item are one rating. A row with no item is its own."""
+    """An assessor's rows that share an item are one rating. A row with no item is its own.
+
+    Without that column, a slot of a screen stands for the item.
+    """
     rows = np.arange(len(frame))
     if "item" not in frame.columns:
-        return rows
+        if not {"screen", "slot"} <= set(frame.columns):
+            return rows
+        (screen, no_screen), (slot, no_slot) = _counter(frame, "screen"), _counter(frame, "slot")
+        alone = np.where(no_screen | no_slot, rows + 1, 0)
+        return columns.combine(assessor, number_hits(frame), screen, slot, alone)
     item, items = pd.factorize(frame["item"])
     if len(items) == len(rows):
         return rows
@@ -135,8 +159,8 @@ def number_screens(
     """A rating with no screen had one to itself."""
     if "screen" not in frame.columns:
         return None
-    number, names = columns.encode(frame, "screen", lambda text: text.strip().removesuffix(".0"))
-    number = np.where(columns.is_blank(number, names), len(names) + rating, number)
+    number, blank = _counter(frame, "screen")
+    number = np.where(blank, number.max(initial=0) + 1 + rating, number)
     screen = columns.combine(assessor, hit, number)
     first = columns.first_rows(screen)[screen]
     columns.refuse(
