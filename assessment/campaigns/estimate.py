@@ -125,7 +125,10 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
 
 
 def compare_designs(dataset: Dataset, **options: Any) -> list[Estimate]:
-    """One caption a screen and several, the cheaper for a given gap first. Both, or neither."""
+    """One caption a screen and several, the cheaper for a given gap first. Both, or neither.
+
+    The hours of both include the time before each HIT.
+    """
     options |= {"hit_size": None, "controls": None}
     single = estimate_campaign(dataset, **options | {"per_screen": 1})
     fewest_screens = math.ceil(single.systems / MOST_PER_SCREEN)
@@ -137,6 +140,8 @@ def compare_designs(dataset: Dataset, **options: Any) -> list[Estimate]:
         return []
     if several.per_screen == 1:
         return []
+    # On its own, an estimate for one caption a screen counts only the rating.
+    single = replace(single, hours=single.hours + single.assignments * SECONDS_BEFORE_HIT / 3600)
     return sorted([single, several], key=lambda design: design.hours_for_usual_gap or 0)
 
 

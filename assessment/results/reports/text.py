@@ -138,7 +138,14 @@ def verdicts(assessors: Sequence[Verdict], everyone: bool) -> str:
 def render_plan(plan: Plan, beside: Plan | None = None) -> str:
     if beside is None:
         return render_figures(_figures(plan), plan.notes)
-    own, other = ({"Captions a screen": str(p.per_screen), **_figures(p)} for p in (plan, beside))
+    own, other = (
+        {
+            "Captions a screen": str(p.per_screen),
+            **_figures(p),
+            "Create with --hit-size": str(p.hit_size),
+        }
+        for p in (plan, beside)
+    )
     rows = [["", name, own[name], other[name]] for name in own]
     return f"{textwrap.dedent(table(rows))}\n\n{bullets(plan.notes)}"
 

@@ -135,7 +135,9 @@ def test_plan_estimate_and_layout_agree(dataset, dacap, options):
     assert planned["hits"] == estimate.hits == len(hits)
     assert planned["hit_items"] == max(map(len, hits)) <= planned["hit_size"]
     assert planned["detectable_gap"] == pytest.approx(estimate.detectable_gap)
-    assert f"Captions a screen {estimate.per_screen} 1" in " ".join(dacap(*asked).split())
+    printed = " ".join(dacap(*asked).split())
+    assert f"Captions a screen {estimate.per_screen} 1" in printed
+    assert f"Create with --hit-size {planned['hit_size']} 100" in printed
 
 
 def test_the_form_prices_both_and_recommends_the_cheaper(dataset, admin_client):
@@ -144,6 +146,10 @@ def test_the_form_prices_both_and_recommends_the_cheaper(dataset, admin_client):
     page = admin_client.post(f"/datasets/{dataset.pk}/campaign/estimate/", form)
     assert [design.per_screen for design in page.context["designs"]] == [3, 1]
     assert "Recommended: 3 captions a screen" in page.text
+    several, single = page.context["designs"]
+    alone = page.context["estimate"]
+    assert single.hours == pytest.approx(alone.hours + alone.assignments * 2 / 60)
+    assert several.hours == estimate_campaign(dataset, per_screen=3).hours
 
 
 def test_a_large_campaign_is_laid_out_by_a_job_that_can_run_twice(
