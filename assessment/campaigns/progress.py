@@ -45,6 +45,8 @@ class CampaignProgress:
     # As `costs.Costs` has them.
     earned: Decimal | None = None
     most_cost: Decimal | None = None
+    # The people who share all the HITs, if their number is fixed.
+    panel_size: int | None = None
 
     @property
     def ended(self) -> bool:
@@ -61,10 +63,16 @@ class CampaignProgress:
             return f"{parts[0]} The campaign is {self.state}, and offers no more."
         if self.state == State.PAUSED:
             parts.append(f"Paused: {self.pause_reason}")
-        if self.assignments_needed:
+        if self.assignments_needed and self.panel_size:
+            left = count(self.assignments_needed, "HIT")
+            parts.append(f"The panel of {self.panel_size:,} has {left} left to do in all.")
+            # The HITs that everyone does cannot be completed by a smaller panel.
+            if self.dropped and self.kept + self.undecided < self.panel_size:
+                parts.append("Anyone who was dropped needs replacing.")
+        elif self.assignments_needed:
             people = count(self.people_needed, "more person", "more people")
             parts.append(f"About {people} needed, at one HIT each.")
-        elif self.complete:
+        elif self.complete and not self.panel_size:
             parts.append("No more people are needed.")
         if self.hits_capped:
             parts.append(
@@ -121,6 +129,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         mostly_reported=finished.count() - len(times),
         earned=costs.earned,
         most_cost=costs.most,
+        panel_size=campaign.panel_size,
     )
 
 

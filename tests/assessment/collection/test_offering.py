@@ -206,3 +206,15 @@ def test_no_overrule_keeps_someone_whose_scores_never_vary(three_hits):
     assessor = do_hit(three_hits, lambda item: 50).assessor
     with pytest.raises(UserError, match="cannot be kept"):
         overrule_verdict(assessor, True, "Seemed careful")
+
+
+def test_a_panel_is_told_of_its_hits_and_not_asked_for_people(make_dataset):
+    campaign = create_campaign("c", make_dataset(videos=24), hit_size=42, assessors=2)
+    # Both people do one of the three.
+    left = "0 of 3 HITs complete. The panel of 2 has 4 HITs left to do in all."
+    assert campaign_progress(campaign).sentence == left
+    do_hit(campaign, careless_score)
+    assert campaign_progress(campaign).sentence == f"{left} Anyone who was dropped needs replacing."
+    for _ in range(4):
+        do_hit(campaign)
+    assert campaign_progress(campaign).sentence == "3 of 3 HITs complete."
