@@ -97,10 +97,11 @@ def _on_change(
     if design == before:
         return []
     each = seconds_per_item(added, campaign.min_watch, design.per_screen)
-    minutes = math.ceil((max(map(len, hits)) * each + SECONDS_BEFORE_HIT) / 60)
+    minutes = math.ceil(max(map(len, hits)) * each / 60)
     return [
         f"They have up to {design.size} items, not {before.size}, at the same pay a HIT.",
-        f"The longest takes about {count(minutes, 'minute')}, with consent and practice.",
+        f"The longest takes about {count(minutes, 'minute')} to rate, after "
+        f"{SECONDS_BEFORE_HIT // 60} for consent and practice.",
         *notes,
     ]
 

@@ -196,7 +196,7 @@ def test_the_bill_for_another_length_gives_its_minutes_and_warnings(campaign):
     bills = []
     extend_campaign(campaign, 18, bills.append, hit_size=78)
     extend_campaign(campaign, 18, bills.append)
-    # 78 captions, each 20 s to watch, 1.5 s to read and 4 s to answer, and 2 minutes before.
-    assert "The longest takes about 36 minutes" in bills[0].question
+    # 78 captions, each 20 s to watch, about 1 s to read and 4 s to answer.
+    assert "The longest takes about 33 minutes to rate, after 2 for" in bills[0].question
     assert "tire and give up beyond 30" in bills[0].question
     assert "minutes" not in bills[1].question
