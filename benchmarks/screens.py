@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assessment.method import judge, plan, score
-from assessment.method.design import SECONDS_BEFORE_HIT, USUAL_SPREAD, Method, choose_screens
+from assessment.method.design import SECONDS_BEFORE_HIT, Method
 from assessment.method.hits.display import shown
 from assessment.method.hits.items import Clip, PlannedItem, screens_of
 from assessment.method.hits.layout import build_hits, slots_in
+from assessment.method.planning.hit_length import USUAL_SPREAD, choose_screens
 from assessment.method.quality.personas import CAREFUL, LENIENT, NEVER_WATCHES, RANDOM, Persona
 from assessment.method.words import content_words
 from benchmarks.cheats import materials
@@ -35,6 +36,13 @@ def made_up_clips(videos: int, systems: int, shared: float = 0, seed: int = 0) -
         )
         for video in range(videos)
     ]
+
+
+def twin_clips(videos: int, systems: int) -> list[Clip]:
+    """The first and the last system give the same caption on every other video."""
+    clips = made_up_clips(videos, systems)
+    twins = [replace(c, captions={**c.captions, "0": c.captions[str(systems - 1)]}) for c in clips]
+    return [*twins[::2], *clips[1::2]]
 
 
 def laid_out(
@@ -82,6 +90,8 @@ class Crowd:
     slot_bias: float = 0
     # If fewer than the HITs, they share them in turn.
     people: int | None = None
+    # In z: how much worse a shared caption is. Its systems make up for it on their other videos.
+    sharing_costs: float = 0
 
     def rate(self, frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
         spread, item = USUAL_SPREAD, frame["item"].to_numpy()
@@ -95,6 +105,10 @@ class Crowd:
         shape, people = (video.max() + 1, len(self.qualities)), assessor.max() + 1
         merit = np.array(self.qualities) + rng.normal(0, spread.caption, shape)
         taste = rng.normal(0, spread.taste, (people, shape[1]))
+        shared = np.zeros(shape)
+        together = np.bincount(item)[item] > 1
+        shared[video[together], system[together]] = 1
+        merit -= self.sharing_costs * (shared - shared.mean(axis=0))
         slot = frame["slot"].to_numpy()
         z = (
             over_credits(merit[video, system] + taste[assessor, system])
@@ -175,12 +189,24 @@ CHEATS: dict[str, Cheat] = {
 }
 
 
-def share_kept(hits: Sequence[Hit], person: Persona | Cheat) -> float:
-    """After one HIT. To a persona, systems' captions are 40% to 80% as good as references."""
+def real_qualities(data: Path) -> NDArray[np.float64]:
+    """A row for each TRECVID 2017 video: its systems' scores, with a mismatch's as 0 and a
+    reference's as 1. Over a fifth are no better than a mismatch."""
+    scores = pd.read_csv(data / "trecvid2017" / "caption-scores.csv")
+    table = scores[scores["SYS"] != "HUMAN-b"].pivot_table("RAW.SCR", "SID", "SYS")
+    low, high = CAREFUL.mismatch[0], CAREFUL.reference[0]
+    return np.asarray(((table.dropna() - low) / (high - low)).clip(0, 1), np.float64)
+
+
+def share_kept(
+    hits: Sequence[Hit], person: Persona | Cheat, qualities: NDArray[np.float64]
+) -> float:
+    """After one HIT. To a persona, a screen's captions are as good as some of a row's."""
     rng, scores = np.random.default_rng(0), list[int]()
     for hit in hits:
         if isinstance(person, Persona):
-            scores += person.rate(hit, rng.uniform(0.4, 0.8, len(hit)).tolist(), rng)
+            drawn = [rng.choice(rng.choice(qualities), len(own)) for own in screens_of(hit)]
+            scores += person.rate(hit, np.concatenate(drawn).tolist(), rng)
             continue
         for screen in screens_of(hit):
             meant = person([shown(item.caption) for item in screen], rng)
@@ -212,9 +238,10 @@ def main() -> None:
 
     show("Kept after one HIT, at 2, 3, 4 and 6 captions a screen")
     hits = [real_hits(options.data, per_screen, options.people) for per_screen in (2, 3, 4, 6)]
+    qualities = real_qualities(options.data)
     personas = {one.name: one for one in (CAREFUL, LENIENT, NEVER_WATCHES, RANDOM)}
     for name, person in (personas | CHEATS).items():
-        show(f"  {name}", *(share_kept(own, person) for own in hits))
+        show(f"  {name}", *(share_kept(own, person, qualities) for own in hits))
     for seconds in (10, 30):
         power = planned_power(4, 4, options.studies, seconds)
         show(f"Paid hours and power: 4 systems, {seconds} s videos", hours_ratio(seconds), power)
@@ -227,6 +254,13 @@ def main() -> None:
         cases_found = [share_found(*case, options.studies) for case in cases]
         few = share_found(plain, Crowd(equal, people=3), options.studies)
         show(f"  {systems} equal systems", *cases_found, few)
+    show("The same, where two share worse captions: 800 videos, at 2, 3 and 4 a screen")
+    for systems in (4, 5, 7):
+        crowd = Crowd((0,) * systems, sharing_costs=1.5)
+        layouts = (laid_out(twin_clips(800, systems), per_screen) for per_screen in (2, 3, 4))
+        show(
+            f"  {systems} equal systems", *(share_found(h, crowd, options.studies) for h in layouts)
+        )
 
 
 if __name__ == "__main__":

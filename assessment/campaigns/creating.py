@@ -27,12 +27,12 @@ from assessment.method.design import (
     Kind,
     Method,
     choose_design,
-    choose_screens,
     item_seconds,
     slots_for,
 )
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
+from assessment.method.planning.hit_length import choose_screens
 from assessment.method.words import word_count
 from assessment.models import Campaign, Clip, Hit, Item, State
 from assessment.models.locking import locked, outdate_results

@@ -75,7 +75,7 @@ def score(
     screens = screens_in(captions, credits)
     if screens and method == "guarded":
         errors = with_screen_gaps(errors, screens, panel_only)
-    ranking = rank(captions, errors, method, screens.z if screens else None)
+    ranking = rank(captions, errors, method, screens)
     return Result(
         method=str(method),
         signature=sign(method, filter_name, overrules, settings, roles),

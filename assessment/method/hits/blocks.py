@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil
+from math import ceil, comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from assessment.method.hits.items import PlannedItem
 from assessment.method.hits.seeds import Dice
 
 TRIES = 4
+# One meeting. Whole numbers keep a seed's layout the same on every machine.
+MEETING = 720_720
 
 
 class Balancer:
@@ -20,6 +22,8 @@ class Balancer:
     def __init__(self, systems: Sequence[str], per_screen: int, dice: Dice) -> None:
         self._numbers = {system: number for number, system in enumerate(systems)}
         self._per_screen, self._dice = per_screen, dice
+        # Meetings beyond what chance would give. Plain counts would keep two systems apart on some
+        # videos for having shared a caption on others, and so bias the gaps.
         self._met = np.zeros((len(systems), len(systems)), np.int64)
         # The last two rows are for references and for mismatches.
         self._seated = np.zeros((len(systems) + 2, per_screen), np.int64)
@@ -40,10 +44,17 @@ class Balancer:
             met = credits @ self._met @ credits.T
             tries = [self._greedy(met, size, screens) for _ in range(TRIES)]
             chosen = min(tries, key=lambda blocks: sum(met[np.ix_(b, b)].sum() for b in blocks))
-        for block in chosen:
-            present = credits[block].sum(axis=0)
-            self._met += np.outer(present, present)
+            self._count(credits, chosen)
         return [[captions[index] for index in block] for block in chosen]
+
+    def _count(self, credits: NDArray[np.int64], blocks: list[list[int]]) -> None:
+        captions, size = len(credits), len(blocks[0])
+        chance = np.full((captions, captions), MEETING * comb(size, 2) // comb(captions, 2))
+        np.fill_diagonal(chance, MEETING * size // captions)
+        for block in blocks:
+            beyond = -chance
+            beyond[np.ix_(block, block)] += MEETING
+            self._met += credits.T @ beyond @ credits
 
     def _greedy(self, met: NDArray[np.int64], size: int, screens: int) -> list[list[int]]:
         """Each caption is joined by those that it has met least, the unused ones first."""

@@ -8,13 +8,14 @@ reference of another. They differ only in which of the two videos plays, and no 
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from functools import cache
+from statistics import fmean
 
 from assessment.method.design import Design, Kind
 from assessment.method.hits.blocks import Balancer
 from assessment.method.hits.controls import good_captions, nothing_to_use
 from assessment.method.hits.items import Clip, PlannedItem
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import content_words, wording
+from assessment.method.words import content_words, word_count, wording
 from captioning.errors import UserError
 
 CANDIDATES, CHOICES = 40, 5
@@ -60,8 +61,13 @@ class ControlScreens:
         return screens
 
     def _screen(self, many: str, odd: str, inverted: bool) -> Screen:
-        reference = self._dice.pick(self._good[odd])
-        own = [item for item in self._captions[many] if wording(item.caption) != wording(reference)]
+        said = [item for item in self._captions[many] if item.caption.strip()]
+        said = said or list(self._captions[many])
+        # People write longer than many systems, which would mark the odd one out.
+        usual = fmean(word_count(item.caption) for item in said)
+        references = self._dice.shuffled(self._good[odd])
+        reference = min(references, key=lambda text: abs(word_count(text) - usual))
+        own = [item for item in said if wording(item.caption) != wording(reference)]
         if not own:
             raise UserError(
                 f"Controls are made from captions of other videos, but {many} and {odd} are "

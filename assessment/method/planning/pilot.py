@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from assessment.method.design import USUAL_SPREAD, Spread
+from assessment.method.planning.hit_length import USUAL_SPREAD, Spread
 from captioning.errors import UserError
 
 FEWEST_ASSESSORS = 3

@@ -17,14 +17,13 @@ from assessment.method.design import (
     Method,
     check_method,
     choose_design,
-    choose_screens,
-    gap_variances,
     item_seconds,
     shared_hits,
     slots_for,
 )
-from assessment.method.design import USUAL_SPREAD as USUAL_SPREAD
-from assessment.method.design import Spread as Spread
+from assessment.method.planning.hit_length import USUAL_SPREAD as USUAL_SPREAD
+from assessment.method.planning.hit_length import Spread as Spread
+from assessment.method.planning.hit_length import choose_screens, gap_variances
 from assessment.method.planning.pilot import Pilot
 from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count

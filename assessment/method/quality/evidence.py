@@ -11,14 +11,18 @@ from assessment.method.rating_arrays import Ratings
 # With fewer, one poor reference could fail a careful assessor.
 FEWEST_FIRST_SIGHTS = 3
 CLEAR_LEAD = 15
+# Above this, a false caption was called true, and not merely the least bad of its screen.
+ENDORSED = 55
 
 
 @dataclass(frozen=True)
 class ScreenEvidence:
-    """The mean lead of the true captions over the false, with screens as the units."""
+    """Mean leads of true captions over false ones, with screens as the units.
+
+    The systems' lead over a mismatch is not among them, since a system can be as wrong as one.
+    """
 
     mismatch_screens: int
-    mismatch_lead: float
     inverted_screens: int
     inverted_lead: float
     # Of the odd caption out on inverted screens, where it is true, over that on the others.
@@ -92,14 +96,14 @@ def gather_screens(ratings: Ratings) -> list[ScreenEvidence | None]:
     false, systems, true = on_screen("mismatch"), on_screen("system"), on_screen("reference")
     mixed = np.isfinite(systems - false)
     inverted = np.isfinite(true - false) & ~mixed
-    backwards = np.where(mixed, systems, true) - false < -CLEAR_LEAD
+    endorsed = (false - systems > CLEAR_LEAD) & (false > ENDORSED)
+    backwards = np.where(mixed, endorsed, false - true > CLEAR_LEAD)
     figures = zip(
         np.bincount(owner[mixed], minlength=size).tolist(),
-        by_assessor(mixed, systems - false),
         np.bincount(owner[inverted], minlength=size).tolist(),
         by_assessor(inverted, true - false),
         np.subtract(by_assessor(inverted, true), by_assessor(mixed, false)).tolist(),
         np.bincount(owner[backwards], minlength=size).tolist(),
         strict=True,
     )
-    return [ScreenEvidence(*row) if row[0] or row[2] else None for row in figures]
+    return [ScreenEvidence(*row) if row[0] or row[1] else None for row in figures]

@@ -21,9 +21,9 @@ MISMATCH_DROP = 25
 # For references seen before their degraded copy. It is lower, since only about half are.
 FIRST_SIGHT_DROP = 15
 PAIRS_FOR_BOTH_TESTS = 30
-# With several captions a screen. Systems can be poor, so their lead over a mismatch may be small.
+# With several captions a screen.
 FEWEST_SCREENS, SCREENS_FOR_A_SLIP = 2, 10
-MISMATCH_LEAD, INVERTED_LEAD, ODD_ONE_LEAD = 5, 30, 30
+INVERTED_LEAD, ODD_ONE_LEAD = 30, 30
 
 Decision = tuple[Status, str]
 
@@ -123,14 +123,13 @@ def decide(found: Evidence, filter_name: str, overrule: Overrule | None) -> Deci
 
 
 def screens_test(found: ScreenEvidence) -> Decision:
-    """Each kind of screen apart: pooled, they would pass anyone who opposes a screen's majority."""
+    """Following a screen's majority fails the first lead, and opposing it fails the second."""
     if min(found.mismatch_screens, found.inverted_screens) < FEWEST_SCREENS:
         return "undecided", (
             f"Rated {count(found.mismatch_screens, 'screen')} with a mismatch and "
             f"{found.inverted_screens:,} inverted, and a verdict needs {FEWEST_SCREENS} of each."
         )
     leads = (
-        (found.mismatch_lead, MISMATCH_LEAD, "a lone mismatch {} the captions beside it"),
         (found.inverted_lead, INVERTED_LEAD, "other videos' captions {} a lone true one"),
         (found.odd_one_lead, ODD_ONE_LEAD, "lone mismatches {} lone true captions"),
     )
@@ -144,7 +143,7 @@ def screens_test(found: ScreenEvidence) -> Decision:
             f"Scored the false captions clearly higher on {found.backwards:,} of {screens:,} "
             f"control screens; one in {SCREENS_FOR_A_SLIP} is allowed."
         )
-    scored = " and ".join(what.format(below(lead)) for lead, _, what in leads[:2])
+    scored = " and ".join(what.format(below(lead)) for lead, _, what in leads)
     return "kept", f"Scored {scored}."
 
 

@@ -68,6 +68,8 @@ class Credits:
     assessor: Codes
     z: Numbers
     screen: Codes | None = None
+    # The same for the systems that one rating is credited to. Kept only beside `screen`.
+    rating: Codes | None = None
 
     @cached_property
     def assessor_count(self) -> int:
@@ -105,8 +107,9 @@ def average_ratings(
         apart=sum((roles or {}).get(name) == Role.OUT_OF_COMPETITION for name in names),
     )
     assessor = np.unique(ratings.assessor[rows], return_inverse=True)[1]
-    screen = None if ratings.screen is None else ratings.screen[rows]
-    return captions, Credits(caption, assessor, z[rows], screen)
+    if ratings.screen is None:
+        return captions, Credits(caption, assessor, z[rows])
+    return captions, Credits(caption, assessor, z[rows], ratings.screen[rows], ratings.rating[rows])
 
 
 def _by_role(systems: list[str], roles: Mapping[str, str]) -> tuple[list[str], Codes]:

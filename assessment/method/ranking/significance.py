@@ -10,6 +10,7 @@ from assessment.method.columns import Codes, Flags, Numbers, means, optional, su
 from assessment.method.ranking import uncertainty
 from assessment.method.ranking.caption_scores import Captions
 from assessment.method.ranking.uncertainty import Errors
+from assessment.method.ranking.within_screens import Screens
 from assessment.method.result import HumanScore, Pair, Row, SystemScore
 from captioning.support.significance import LEVEL, holm
 
@@ -28,9 +29,9 @@ class Ranking:
 
 
 def rank(
-    captions: Captions, errors: Errors, method: str, meetings: Numbers | None = None
+    captions: Captions, errors: Errors, method: str, screens: Screens | None = None
 ) -> Ranking:
-    """`meetings` has each system's z on each screen, for wins. Without it, videos serve."""
+    """Wins are counted on `screens`, or else on videos."""
     z = captions.system_z.round(DECIMALS)
     level = z if errors.levels is None else errors.levels.round(DECIMALS)
     order = np.argsort(-level[: captions.system_count], kind="stable")
@@ -42,8 +43,9 @@ def rank(
         return float(own[first] - own[second])
 
     def outcomes(first: int, second: int) -> tuple[float | None, ...]:
-        table = by_video if meetings is None or max(first, second) >= len(meetings.T) else meetings
-        return win_rates(table[:, first] - table[:, second])
+        if screens is None or max(first, second) >= len(screens.z.T):
+            return win_rates(by_video[:, first] - by_video[:, second], np.ones(len(by_video)))
+        return win_rates(screens.z[:, first] - screens.z[:, second], screens.weight)
 
     rows = describe_rows(captions, errors)
     # Sorting each sample once here makes every rank-sum test on it far faster.
@@ -87,11 +89,10 @@ def rank(
     return Ranking(systems, human, pairs, gap, tuple(apart))
 
 
-def win_rates(leads: Numbers) -> tuple[float | None, ...]:
+def win_rates(leads: Numbers, weights: Numbers) -> tuple[float | None, ...]:
     """The shares of wins, ties and losses, among the leads that are not NaN."""
-    wins, losses = np.count_nonzero(leads > TIE), np.count_nonzero(leads < -TIE)
-    total = np.count_nonzero(np.isfinite(leads))
-    return tuple(n / total if total else None for n in (wins, total - wins - losses, losses))
+    parts = [float(weights @ which) for which in (leads > TIE, abs(leads) <= TIE, leads < -TIE)]
+    return tuple(part / sum(parts) if any(parts) else None for part in parts)
 
 
 def describe_rows(captions: Captions, errors: Errors) -> list[Row]:

@@ -2,6 +2,10 @@
 
 A screen's term takes up its video, its assessor's mood and the effect of who else is on it. The
 jackknife leaves out whole assessors or videos, and so whole screens.
+
+Screens are weighted so that every video counts equally for every pair of systems. Otherwise the
+videos on which systems give the same caption, which take fewer screens, would count for more or
+less than the rest, and equal systems would differ.
 """
 
 from dataclasses import dataclass, replace
@@ -10,7 +14,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from assessment.method.columns import Codes, Numbers, combine, first_rows, means
+from assessment.method.columns import Codes, Numbers, combine, first_rows, means, ratio, sums
 from assessment.method.ranking.caption_scores import Captions, Credits
 from assessment.method.ranking.uncertainty import Errors, over_pairs
 
@@ -21,9 +25,14 @@ CELLS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Screens:
-    """A row for each screen, and a column for each system but the Human row."""
+    """A row for each screen, and a column for each system but the Human row.
+
+    Systems that share a caption are always together, so their pairs need another weight than the
+    screen's. A further row for each shared rating makes up the difference.
+    """
 
     z: Numbers  # NaN where the system was not on it
+    weight: Numbers  # of each pair of systems in the row
     assessor: Codes
     video: Codes
 
@@ -33,23 +42,52 @@ def screens_in(captions: Captions, credits: Credits) -> Screens | None:
     systems = captions.system_count + captions.apart
     system = captions.system[credits.caption]
     rows = np.flatnonzero(system < systems)
-    if credits.screen is None or systems < 2 or not len(rows):
+    if credits.screen is None or credits.rating is None or systems < 2 or not len(rows):
         return None
-    screen = np.unique(credits.screen[rows], return_inverse=True)[1]
-    cells = means(screen * systems + system[rows], credits.z[rows], (screen.max() + 1) * systems)
-    z = cells.reshape(-1, systems)
+    screen, rating = (combine(codes[rows]) for codes in (credits.screen, credits.rating))
+    caption, system = combine(credits.caption[rows]), system[rows]
+    video, assessor = captions.video[credits.caption[rows]], credits.assessor[rows]
+
+    def table(group: Codes) -> Numbers:
+        cells = means(group * systems + system, credits.z[rows], (group.max() + 1) * systems)
+        return cells.reshape(-1, systems)
+
+    z = table(screen)
     present = np.isfinite(z)
     accompanied = present[present.sum(axis=1) > 1]
     linked = connected_components(accompanied.T.astype(float) @ accompanied)[0] == 1
     if not linked or 2 * accompanied.sum() < present.sum():
         return None
-    first = rows[first_rows(screen)]
-    return Screens(z, credits.assessor[first], captions.video[credits.caption[first]])
+    sharers = np.bincount(rating)
+    apart, alike = _pair_weights(video, screen, caption, 1 / sharers[rating], systems)
+    own, shared = first_rows(screen), first_rows(rating)[sharers > 1]
+    both = np.concatenate([own, shared])
+    return Screens(
+        z=np.concatenate([z, table(rating)[sharers > 1]]),
+        weight=np.concatenate([apart[video[own]], (alike - apart)[video[shared]]]),
+        assessor=assessor[both],
+        video=video[both],
+    )
+
+
+def _pair_weights(
+    video: Codes, screen: Codes, caption: Codes, share: Numbers, systems: int
+) -> tuple[Numbers, Numbers]:
+    """For each video, one over how often two systems can be expected to meet on its screens: if
+    their captions differ, and if they are the same. `share` is a system's part of its rating."""
+    slots, screens_video = sums(screen, share), video[first_rows(screen)]
+    captions_video = video[first_rows(caption)]
+    rated = sums(captions_video, means(caption, share))
+    # A video counts by the part of it that is rated, and unrated captions are taken to differ.
+    distinct = rated + systems - np.bincount(captions_video)
+    meetings = sums(screens_video, slots * (slots - 1)).round(9)
+    apart = ratio(rated * (distinct - 1), meetings)
+    return np.nan_to_num(apart), ratio(rated, sums(screens_video, slots))
 
 
 def with_screen_gaps(errors: Errors, screens: Screens, panel_only: bool) -> Errors:
     """Gaps between systems, and their errors, become the model's. A system's own error stays."""
-    model = _Model(screens.z)
+    model = _Model(screens.z, screens.weight)
     variance = by_video = model.jackknife(screens.video)
     if not panel_only:
         by_assessor = model.jackknife(screens.assessor)
@@ -63,16 +101,18 @@ def with_screen_gaps(errors: Errors, screens: Screens, panel_only: bool) -> Erro
 
 
 class _Model:
-    def __init__(self, z: Numbers) -> None:
+    def __init__(self, z: Numbers, weight: Numbers) -> None:
         self.present = np.isfinite(z).astype(np.float64)
-        self.sizes = self.present.sum(axis=1)
-        self.centred = np.nan_to_num(z - np.nanmean(z, axis=1, keepdims=True))
+        self.weighted = self.present * weight[:, None]
+        sizes = self.present.sum(axis=1, keepdims=True)
+        # For each system on a screen: the weight of its pairs, and their weighted leads.
+        self.totals = self.weighted * sizes
+        self.leads = self.totals * np.nan_to_num(z - np.nanmean(z, axis=1, keepdims=True))
         self.systems = z.shape[1]
-        shares = self.present / self.sizes[:, None]
-        information = np.diag(self.present.sum(axis=0)) - shares.T @ self.present
+        information = np.diag(self.totals.sum(axis=0)) - self.weighted.T @ self.present
         # Adding a constant fixes the levels' sum at zero.
         self.information = information + 1 / self.systems + RIDGE * np.eye(self.systems)
-        self.levels = np.linalg.solve(self.information, self.centred.sum(axis=0))
+        self.levels = np.linalg.solve(self.information, self.leads.sum(axis=0))
 
     def jackknife(self, unit: Codes) -> Numbers:
         """The variance of each gap, from the exact fit without each unit's screens in turn."""
@@ -92,9 +132,9 @@ class _Model:
         member, present = member[:, screens], self.present[screens]
         lost = np.empty((member.shape[0], size, size))
         for system in range(size):
-            shares = present * (present[:, system] / self.sizes[screens])[:, None]
-            lost[:, system] = -(member @ shares)
-        lost[:, range(size), range(size)] += np.asarray(member @ present)
-        totals = self.centred.sum(axis=0) - member @ self.centred[screens]
-        refitted = np.linalg.solve(self.information - lost, totals[..., None])[..., 0]
+            pairs = present * self.weighted[screens, system, None]
+            lost[:, system] = -np.asarray(member @ pairs)
+        lost[:, range(size), range(size)] += np.asarray(member @ self.totals[screens])
+        leads = self.leads.sum(axis=0) - member @ self.leads[screens]
+        refitted = np.linalg.solve(self.information - lost, leads[..., None])[..., 0]
         return np.asarray(refitted - self.levels, np.float64)

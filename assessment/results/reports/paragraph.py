@@ -139,9 +139,8 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
     )
     if campaign.per_screen > 1:
         yield (
-            "We kept assessors who, averaged over these screens, scored a lone false caption at "
-            f"least {reliability.MISMATCH_LEAD} points below those beside it, false captions at "
-            f"least {reliability.INVERTED_LEAD} below a lone true one, and lone false captions at "
+            "We kept assessors who, averaged over these screens, scored false captions at least "
+            f"{reliability.INVERTED_LEAD} points below a lone true one, and lone false captions at "
             f"least {reliability.ODD_ONE_LEAD} below lone true ones, and who clearly favoured the "
             f"false on at most one screen in {reliability.SCREENS_FOR_A_SLIP}."
         )
@@ -215,9 +214,7 @@ def _statistics(campaign: Campaign, result: Result) -> Iterator[str]:
         "averaged for each caption and then for each system."
     )
     if result.pairs:
-        yield _test(result)
-        if campaign.per_screen > 1 and result.method == Method.GUARDED:
-            yield "Differences were estimated by least squares, with terms for system and screen."
+        yield _test(result, campaign.per_screen > 1)
     if result.split_half and result.split_half.systems is not None:
         yield (
             "The split-half reliability of the systems' scores across assessors was "
@@ -233,7 +230,7 @@ def _statistics(campaign: Campaign, result: Result) -> Iterator[str]:
         yield f"The study had 80% power to detect a gap of {result.detectable_gap:.2f} in z."
 
 
-def _test(result: Result) -> str:
+def _test(result: Result, screens: bool) -> str:
     if result.method == Method.CLASSIC:
         return (
             "Systems were compared by one-sided Wilcoxon rank-sum tests on the captions' z "
@@ -242,8 +239,11 @@ def _test(result: Result) -> str:
     shared = "an assessor or a video"
     if result.panel_only:
         shared = "a video, treating the panel of assessors as fixed"
+    gap = "mean z"
+    if screens:
+        gap = "z within screens, by least squares that weighs videos equally"
     return (
-        f"Systems were compared by two-sided tests of the difference in mean z (p < {LEVEL}, with "
+        f"Systems were compared by two-sided tests of the difference in {gap} (p < {LEVEL}, with "
         f"Holm's correction over {count(len(result.pairs), 'pair')}), using standard errors that "
         f"allow for ratings that share {shared}."
     )

@@ -15,6 +15,11 @@ def real_hits():
     return screens.real_hits(needs.data("trecvid2020").parent, 4, 400)
 
 
+@pytest.fixture(scope="module")
+def qualities():
+    return screens.real_qualities(needs.data("trecvid2017").parent)
+
+
 @pytest.mark.parametrize(
     ("person", "least", "most"),
     [
@@ -27,11 +32,11 @@ def real_hits():
         (screens.tosses_a_coin, 0, 0.03),
     ],
 )
-def test_who_is_kept_after_one_hit(real_hits, person, least, most):
-    assert least <= screens.share_kept(real_hits, person) <= most
+def test_who_is_kept_after_one_hit(real_hits, qualities, person, least, most):
+    assert least <= screens.share_kept(real_hits, person, qualities) <= most
 
 
-def test_the_simulation_can_fail(real_hits):
+def test_the_simulation_can_fail(real_hits, qualities):
     """If a lone true caption could be told by its text, someone who never watches would pass."""
 
     def marked(item):
@@ -42,8 +47,8 @@ def test_the_simulation_can_fail(real_hits):
         return (screens.opposes_majority if inverted else screens.follows_majority)(texts, rng)
 
     leaky = [list(map(marked, hit)) for hit in real_hits[:100]]
-    assert screens.share_kept(leaky, reads_the_mark) > 0.25
-    assert screens.share_kept(real_hits[:100], reads_the_mark) == 0
+    assert screens.share_kept(leaky, reads_the_mark, qualities) > 0.25
+    assert screens.share_kept(real_hits[:100], reads_the_mark, qualities) == 0
 
 
 @pytest.mark.parametrize(("video_seconds", "most"), [(10, 0.60), (30, 0.45)])

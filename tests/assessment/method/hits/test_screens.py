@@ -5,9 +5,10 @@ from itertools import combinations
 
 import pytest
 
-from assessment.method.design import Design, Kind, Method, choose_screens
+from assessment.method.design import Design, Kind, Method
 from assessment.method.hits.items import Clip, screens_of
 from assessment.method.hits.layout import build_hits
+from assessment.method.planning.hit_length import choose_screens
 from benchmarks.screens import laid_out, made_up_clips
 from captioning.errors import UserError
 
@@ -100,3 +101,20 @@ def test_long_videos_get_fewer_screens_and_classic_gets_none():
     assert design(22).size < design(10).size and design(22).size * 22 <= 28 * 60
     with pytest.raises(UserError, match="one caption a screen"):
         design(10, Method.CLASSIC)
+
+
+def test_a_hit_that_is_mostly_controls_says_so():
+    sizes = {"method": Method.GUARDED, "slots": 4000, "systems": 4, "seconds_per_item": 10}
+    assert choose_screens(4, **sizes)[1] == []
+    assert choose_screens(4, size=32, **sizes)[1] == [
+        "Control screens are 75% of a HIT, so one caption a screen may be cheaper."
+    ]
+
+
+def test_a_control_screen_has_no_empty_caption_and_a_reference_as_long_as_the_rest():
+    clips = [
+        Clip(c.video, [*c.references, "a far longer account of it"], {**c.captions, "0": ""})
+        for c in made_up_clips(60, 4)
+    ]
+    controls = [own for own in all_screens(laid_out(clips, 4)) if kinds(own)[Kind.MISMATCH]]
+    assert {len(item.caption.split()) for own in controls for item in own} == {2}

@@ -1,13 +1,15 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from assessment.method import score
-from assessment.method.design import USUAL_SPREAD
+from assessment.method.planning.hit_length import USUAL_SPREAD
 from assessment.method.planning.pilot import measured_spread
 from assessment.method.rating_arrays import check_ratings
-from benchmarks.screens import Crowd, frame_of, laid_out, made_up_clips
+from benchmarks.screens import Crowd, frame_of, laid_out, made_up_clips, twin_clips
 from captioning.errors import UserError
 from captioning.support.significance import holm
 from tests.rated import frame
@@ -19,11 +21,26 @@ def rated(videos, qualities, per_screen, shared=0, people=None):
     return ratings.assign(z=check_ratings(ratings).standardise("guarded"))
 
 
-def levels(ratings):
-    """Least squares with a column for each system and each screen."""
-    screen = ratings["hit"].astype(str) + "/" + ratings["screen"].astype(str)
-    terms = pd.concat([pd.get_dummies(ratings["system"]), pd.get_dummies(screen)], axis=1)
-    return np.linalg.lstsq(terms.to_numpy(float), ratings["z"], rcond=None)[0][:3]
+def meetings(ratings):
+    """A row for each two systems on a screen: their contrast, lead and weight."""
+    rows = []
+    for video, own in ratings.groupby("video"):
+        screens = [screen for _, screen in own.groupby(["hit", "screen"])]
+        slots = np.array([screen["item"].nunique() for screen in screens])
+        captions = own.groupby("item")["system"].agg(frozenset).nunique()
+        for screen in screens:
+            for a, b in combinations(screen.itertuples(), 2):
+                expected = slots.sum() / captions
+                if a.item != b.item:
+                    expected = (slots * (slots - 1)).sum() / (captions * (captions - 1))
+                contrast = np.eye(3)[int(a.system)] - np.eye(3)[int(b.system)]
+                rows.append((*contrast, a.z - b.z, 1 / expected, a.assessor, video))
+    return pd.DataFrame(rows, columns=[*"012", "lead", "weight", "assessor", "video"])
+
+
+def levels(met):
+    root = np.sqrt(met["weight"].to_numpy())
+    return np.linalg.lstsq(met[[*"012"]].mul(root, axis=0), met["lead"] * root, rcond=None)[0]
 
 
 def test_gaps_and_errors_equal_least_squares_and_the_jackknife_done_the_slow_way():
@@ -32,15 +49,16 @@ def test_gaps_and_errors_equal_least_squares_and_the_jackknife_done_the_slow_way
     everything["z"] = check_ratings(everything).standardise("guarded")
     ratings = everything[everything["kind"] == "system"]
     pairs = score(everything, keep_all=True).pairs
-    p = []
+    p, met = [], meetings(ratings)
     for pair in pairs:
         i, j = int(pair.better), int(pair.worse)
 
         def jackknife(*unit, i=i, j=j):
-            fits = [levels(ratings.drop(rows.index)) for _, rows in ratings.groupby(list(unit))]
+            units = ratings[list(unit)].drop_duplicates().to_numpy()
+            fits = [levels(met[(met[list(unit)] != one).any(axis=1)]) for one in units]
             return np.var([fit[i] - fit[j] for fit in fits]) * (len(fits) - 1)
 
-        fit, people, videos = levels(ratings), jackknife("assessor"), jackknife("video")
+        fit, people, videos = levels(met), jackknife("assessor"), jackknife("video")
         error = np.sqrt(max(people + videos - jackknife("assessor", "video"), people, videos))
         shares = ratings["assessor"][ratings["system"].isin([str(i), str(j)])].value_counts(True)
         assert pair.gap == pytest.approx(fit[i] - fit[j])
@@ -60,6 +78,27 @@ def test_a_system_gains_nothing_from_the_screens_that_it_happened_to_be_on():
     without = score(frame(rows, "screen").drop(columns="screen"), keep_all=True)
     assert [[s.name for s in r.systems] for r in (with_screens, without)] == [[*"ABC"], [*"CBA"]]
     assert {s.name: s.z for s in with_screens.systems} == {s.name: s.z for s in without.systems}
+
+
+@pytest.mark.parametrize(("systems", "per_screen"), [(4, 4), (5, 4), (4, 2), (7, 4)])
+def test_two_systems_that_share_their_worse_captions_stay_level_with_the_rest(systems, per_screen):
+    hits = laid_out(twin_clips(400, systems), per_screen)
+    twins = {"0", str(systems - 1)}
+
+    def points(item):
+        if not item.systems:
+            return {"reference": 90, "mismatch": 5}[item.kind]
+        return {2: 45, 1: 75, 0: 60}[len(twins & set(item.systems))]
+
+    ratings = frame_of(hits).assign(assessor="one")
+    ratings["score"] = np.array([points(item) for hit in hits for item in hit])[ratings["item"]]
+    pairs = score(ratings).pairs
+    # A z is about 25 points here, so this is a sixtieth of what sharing costs.
+    assert max(pair.gap for pair in pairs) < 0.01
+    (own,) = [pair for pair in pairs if {pair.better, pair.worse} == twins]
+    assert own.ties == pytest.approx(1)
+    mixed = [pair for pair in pairs if len(twins & {pair.better, pair.worse}) == 1]
+    assert [pair.wins for pair in mixed] == pytest.approx([0.5] * len(mixed), abs=0.04)
 
 
 @pytest.mark.parametrize("columns", [("screen",), ("other",)])
