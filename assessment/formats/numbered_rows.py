@@ -13,11 +13,12 @@ from captioning.formats.files.tables import Table, clean_cell
 from captioning.formats.files.text import read_text
 from captioning.formats.files.workbooks import is_workbook
 from captioning.formats.ids import plain_name, video_id
+from captioning.formats.records.parquet import is_parquet
 
 
 def to_frame(table: Table, path: Path) -> pd.DataFrame:
     """The columns of `table.positions`, as text."""
-    frame = None if is_workbook(path) else read_regular(table, read_text(path))
+    frame = None if is_workbook(path) or is_parquet(path) else read_regular(table, read_text(path))
     if frame is None:
         numbers, cells = table.columns()
         frame = pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object)

@@ -19,6 +19,7 @@ from captioning.formats.files.spreadsheet import write_csv
 from captioning.formats.files.tables import Aliases, Table, parse_table, read_table
 from captioning.formats.files.text import read_text
 from captioning.formats.files.workbooks import is_workbook
+from captioning.formats.records.parquet import is_parquet, parquet_table
 
 TIMES = ("position", "seconds", "video_seconds")
 OPTIONAL = (
@@ -71,6 +72,8 @@ def read_ratings(path: Path | str, languages: str | None = None) -> pd.DataFrame
 
 
 def open_table(path: Path) -> Table:
+    if is_parquet(path):
+        return parquet_table(path, NAMES)
     table = read_table(path, NAMES)
     if table.width == 1 and not is_workbook(path):
         # Graham's scripts, which WMT and TRECVID run, put spaces between the columns.

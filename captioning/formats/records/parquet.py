@@ -4,6 +4,7 @@ from pathlib import Path
 
 from captioning import limits
 from captioning.errors import UserError
+from captioning.formats.files.tables import Aliases, Table, find_columns
 from captioning.formats.files.text import signature_of
 from captioning.formats.records.paths import Record, Records
 
@@ -37,3 +38,13 @@ def parquet_records(path: Path) -> Records:
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise UserError(f"{path.name} cannot be read as Parquet: {error}") from error
     return Records(rows)
+
+
+def parquet_table(path: Path, aliases: Aliases) -> Table:
+    """The file as a spreadsheet would show it, under a header and with null and NaN blank."""
+    records = [record.values for record in parquet_records(path).rows]
+    if not records:
+        raise UserError(f"{path.name} is empty.")
+    header = list(records[0])
+    rows = [header] + [["" if v is None or v != v else str(v) for v in r.values()] for r in records]
+    return Table(path.name, header, find_columns(header, aliases), len(header), 1, rows.__iter__)

@@ -214,3 +214,16 @@ def test_the_command_overrules(dacap, saved):
         dacap("score", path, "--overrule", "b", "drop", "an author")
     with pytest.raises(UserError, match="neither keep nor drop"):
         dacap("score", path, "--overrule", "a", "ban", "an author")
+
+
+def test_ratings_in_parquet(saved, tmp_path):
+    import pyarrow.parquet
+
+    def parquet(rows):
+        records = [dict(zip(HEADER.strip().split(","), row, strict=True)) for row in rows]
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), tmp_path / "r.parquet")
+        return tmp_path / "r.parquet"
+
+    assert read_ratings(parquet(ROWS)).equals(read_ratings(saved(CLEAN)))
+    with pytest.raises(UserError, match=r"r\.parquet, row 3"):
+        read_ratings(parquet([ROWS[0], [*ROWS[1][:-1], None]]))
