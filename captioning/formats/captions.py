@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -67,10 +67,12 @@ class Addresses:
     fields: Fields
 
 
-def read_references(path: Path | str, **choice: Unpack[FieldChoice]) -> References:
+def read_references(
+    path: Path | str, *, known: Collection[str] = (), **choice: Unpack[FieldChoice]
+) -> References:
     """Each video's references, and its split where the file gives one. See `read_captions`."""
     path = Path(path)
-    contents = _read_contents(path, REFERENCES, choice)
+    contents = _read_contents(path, REFERENCES, choice, known)
     references: dict[str, list[str]] = {}
     for video, texts, _ in _cleaned(contents):
         references.setdefault(video, []).extend(filter(None, texts))
@@ -86,14 +88,19 @@ def read_references(path: Path | str, **choice: Unpack[FieldChoice]) -> Referenc
 
 
 def read_captions(
-    path: Path | str, name: str | None = None, **choice: Unpack[FieldChoice]
+    path: Path | str,
+    name: str | None = None,
+    *,
+    known: Collection[str] = (),
+    **choice: Unpack[FieldChoice],
 ) -> Captions:
     """One system, called `name` or after the file, or one for each value of a `system` column.
 
     Where the fields must be chosen, a `FieldsError` offers those that the file has.
+    Of several id fields, the one that names the `known` videos is read.
     """
     path = Path(path)
-    contents = _read_contents(path, CAPTIONS, choice)
+    contents = _read_contents(path, CAPTIONS, choice, known)
     named = any(entry.system not in (None, "") for entry in contents.entries)
     only = "" if named else plain_name(name or name_of(path), "system's name", path.name)
     systems: dict[str, dict[str, str]] = {}
@@ -167,10 +174,12 @@ def _seconds(text: str) -> float | None:
     return number if 0 < number < math.inf else None
 
 
-def _read_contents(path: Path, wanted: Wanted, choice: FieldChoice) -> Contents:
+def _read_contents(
+    path: Path, wanted: Wanted, choice: FieldChoice, known: Collection[str] = ()
+) -> Contents:
     doc_ids = choice.get("doc_ids")
     id_field = choice.get("id_field") or ("doc_id" if doc_ids else None)
-    request = Request(wanted, id_field, choice.get("text_field"))
+    request = Request(wanted, id_field, choice.get("text_field"), known)
     entries, notes, fields = read_entries(path.name, _find_records(path, request), request)
     if doc_ids:
         entries = list(_with_videos(entries, Path(doc_ids)))

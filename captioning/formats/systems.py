@@ -35,6 +35,7 @@ def read_systems(
     name: str | None = None,
     *,
     labels: Mapping[Path, PurePath] | None = None,
+    known: Collection[str] = (),
     **choice: Unpack[FieldChoice],
 ) -> Systems:
     """Read files, folders and zips of folders, and give each system a name of its own.
@@ -68,7 +69,7 @@ def read_systems(
         read = {}
         for file, label in known_as.items():
             try:
-                read[file] = read_captions(file, name, **choice)
+                read[file] = read_captions(file, name, known=known, **choice)
             except UserError as error:
                 error.args = (_told_apart(str(error), file, names[label]),)
                 raise

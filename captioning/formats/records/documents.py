@@ -146,13 +146,21 @@ class _Finder:
         lists = [(key, part) for key, part in lists if part and isinstance(part[0], dict)]
         if not lists or self.has_id(mapping):
             return []
-        names = (self.request.id_field or "", *self.wanted.ids)
-        spans_videos = (
+        if all(key.lower() in SPLITS for key, _ in lists):
+            return lists
+        given = [self.request.id_field] if self.request.id_field else []
+        spans_videos = any(
             follow(part[0], name) != follow(part[-1], name)
             for _, part in lists[:MOST_SYSTEMS]
-            for name in filter(None, names)
+            for name in (*given, *self.wanted.ids)
         )
-        return lists if all(key.lower() in SPLITS for key, _ in lists) or any(spans_videos) else []
+        # With one record under each key, only its own id shows that the key is no video.
+        names = (*given, *self.wanted.ids[:2])
+        names_another = len(lists) <= MOST_SYSTEMS and all(
+            any(_is_unlike(key, own) for name in names for own in follow(part[0], name))
+            for key, part in lists
+        )
+        return lists if spans_videos or names_another else []
 
     def is_record(self, mapping: dict[str, Any]) -> bool:
         """Whether the keys name fields, and not videos. One known word may be a video's name."""
@@ -188,6 +196,10 @@ class _Finder:
 
 def _could_be_id(value: object) -> bool:
     return isinstance(value, str | int | float) and value != "" and not holds_sentences([value])
+
+
+def _is_unlike(key: str, own: object) -> bool:
+    return _could_be_id(own) and not (key in str(own) or str(own) in key or "://" in str(own))
 
 
 def _repeat_fields(lines: list[dict[str, Any]]) -> bool:

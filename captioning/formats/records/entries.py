@@ -1,6 +1,8 @@
 """What every format of captions comes down to: texts for a video, and where they stood."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from captioning.errors import UserError, count, name_some
@@ -13,16 +15,21 @@ from captioning.formats.records.fields import (
     Request,
     dotted,
     find_layout,
+    id_fields,
     is_sure,
+    meaning,
 )
 from captioning.formats.records.names import (
     KEY,
     LINE,
+    REFERENCES,
+    ROW_NAMES,
     SPLIT,
     SYSTEM,
     VALUE,
     best_named,
     holds_sentences,
+    is_named,
 )
 from captioning.formats.records.paths import (
     FieldPath,
@@ -89,6 +96,32 @@ class _Reader:
         }
         self.ids: dict[FieldPath, None] = {}
         self.texts: dict[FieldPath, None] = {}
+        self.sources: dict[str, tuple[FieldPath, str]] = {}  # each system's field, and from where
+        self.id_samples = {
+            path: _sampled_ids(self.samples[path])
+            for path in id_fields(self.samples, request.wanted)
+            if all(path in shape for shape in shapes) and not _counts_rows(path, self.samples[path])
+        }
+        self.id_field = request.id_field or self.matching_id()
+
+    def matching_id(self) -> str | None:
+        """Another id field, if it names the known videos and the usual one names none of them."""
+        known = set(self.request.known)
+        usual = [path for layout in self.layouts.values() for path in layout.ids]
+        idle = [path for path in usual if known.isdisjoint(_sampled_ids(self.samples[path]))]
+        matching = {
+            ids: ".".join(path)
+            for path, ids in reversed(self.id_samples.items())
+            if 2 * len(ids & known) > len(ids)
+        }
+        if not idle or len(matching) != 1 or (KEY,) in usual:
+            return None
+        (chosen,) = matching.values()
+        self.records.notes.append(
+            f"Ids were read from {chosen}, which matches the videos that are already known, and "
+            f"not from {name_some(dotted(idle))}, which does not. To choose, give --id-field."
+        )
+        return chosen
 
     def entries(self) -> Iterator[Entry]:
         lacking = []
@@ -101,6 +134,8 @@ class _Reader:
             labels = {name: _single(flat[path]) for name, path in layout.labels.items()}
             times = {path[-1]: flat[path] for path in layout.times} if layout.times else None
             video = self.video(record, flat, layout)
+            if layout.rivals and len(self.layouts) > 1 and not self.request.text_field:
+                self.check_source(str(labels.get("system")), layout.rivals[0][0], record.where)
             for column, texts in columns:
                 system, split = column or labels.get("system"), labels.get("split")
                 yield Entry(record.where, video, texts, system, split, labels.get("seconds"), times)
@@ -112,8 +147,17 @@ class _Reader:
                 f"the first at {lacking[0]}."
             )
 
+    def check_source(self, system: str, path: FieldPath, where: str) -> None:
+        """Where one line lacks its `response`, the `caption` that it has may be the truth."""
+        first, place = self.sources.setdefault(system, (path, where))
+        ours, theirs = (meaning(each, self.request.wanted) for each in (path, first))
+        if any(one != other for one, other in zip(ours, theirs, strict=False)):
+            raise self.either(f"{place} and {where}", self.noun, [first, path], "--text-field")
+        if len(ours) > len(theirs):
+            self.sources[system] = path, where
+
     def video(self, record: Record, flat: Flat, layout: Layout) -> object:
-        if given := self.request.id_field:
+        if given := self.id_field:
             if not (values := _values_at(given, record, flat)):
                 raise self.lacks(record.where, f"field {given}", flat)
             self.ids[given,] = None
@@ -123,7 +167,10 @@ class _Reader:
         self.ids[layout.ids[0]] = None
         video = _single(flat[layout.ids[0]])
         for path in layout.ids[1:]:
-            if video_id(_single(flat[path]), record.where) != video_id(video, record.where):
+            other = _single(flat[path])
+            if layout.ids[0] == (KEY,) and not _could_overrule(str(video), path, other):
+                continue
+            if video_id(other, record.where) != video_id(video, record.where):
                 raise self.either(record.where, "video id", layout.ids, "--id-field")
         return video
 
@@ -149,6 +196,9 @@ class _Reader:
             raise self.lacks(record.where, self.noun, flat)
         if len(columns) > 1 and "system" in layout.labels:
             raise self.either(record.where, self.noun, columns, "--text-field")
+        # People give each writer a column of a table. Programs put a model's text beside the truth.
+        if self.wide and self.request.wanted is REFERENCES and not self.records.is_table:
+            raise self.either(self.name, self.noun, _outermost(self.unnamed), "--text-field")
         self.texts |= dict.fromkeys(columns)
         return [(path[0] if self.wide else "", flat[path]) for path in columns]
 
@@ -160,13 +210,21 @@ class _Reader:
         )
         section = f", under {self.records.section}" if self.records.section else ""
         note = f"Ids were read from {id_words} and {self.noun}s from {text_words}{section}."
-        return Fields(ids, texts, self.found(), f"{self.name}: {note}")
+        read = [own for path, own in self.id_samples.items() if ".".join(path) in ids]
+        others = dotted(path for path, own in self.id_samples.items() if own and own not in read)
+        return Fields(ids, texts, self.found(), f"{self.name}: {note}", others)
 
     def check_texts(self, blank: bool) -> None:
         read = name_some(dotted(self.texts))
         worded = [path for path, values in self.samples.items() if holds_sentences(values)]
         if blank and worded and not any(is_sure(path, self.request.wanted) for path in self.texts):
             raise self.either(self.name, self.noun, [*self.texts, *worded], "--text-field")
+        if misnamed := self.misnamed():
+            meant = "people's" if self.request.wanted is REFERENCES else "a system's"
+            self.records.notes.append(
+                f"The {self.noun}s were read from {name_some(misnamed)}, which by its name does "
+                f"not hold {meant} descriptions. Check that this is the right file."
+            )
         if unread := dotted(path for path in _outermost(self.unnamed) if path not in self.texts):
             self.records.notes.append(
                 f"The text was read from {read}, and not from {name_some(unread)}."
@@ -175,6 +233,17 @@ class _Reader:
             self.records.notes.append(
                 f"The text was read from each of {read}. To read one, name it with --text-field."
             )
+
+    def misnamed(self) -> tuple[str, ...]:
+        """What was read although it goes by the name of the other kind of text."""
+        wanted = self.request.wanted
+        keys = [(key,) for key in dict.fromkeys(self.samples.get((SYSTEM,), []))]
+        return dotted(
+            path
+            for path in (*self.texts, *keys)
+            if not is_sure(path, wanted) and not (path in self.texts and path[0] in self.named)
+            if re.search(wanted.opposite, path[-1].lower())
+        )
 
     def found(self) -> dict[str, str]:
         found = {".".join(path): _sample(values) for path, values in self.samples.items()}
@@ -227,6 +296,28 @@ def _values_at(
     inside = flatten(values)
     named = best_named([inner[0] for inner in inside if inner], names)
     return inside.get(tuple(named[:1]), values)
+
+
+def _sampled_ids(values: list[Any]) -> frozenset[str]:
+    ids = set()
+    for value in values[:SAMPLE_SIZE]:
+        with suppress(UserError):  # a fault is reported only in the field that is read
+            ids.add(video_id(value))
+    return frozenset(ids)
+
+
+def _counts_rows(path: FieldPath, values: list[Any]) -> bool:
+    """An `id` that runs 1, 2, 3 would match any videos that are numbered, by chance."""
+    numbers = [int(value) for value in map(str, values) if re.fullmatch(r"[0-9]{1,18}", value)]
+    is_bare = is_named(path[-1], ("id", "key")) and len(path) == 1
+    return is_bare and bool(numbers) and max(numbers) - min(numbers) < 2 * len(numbers)
+
+
+def _could_overrule(key: str, path: FieldPath, own: object) -> bool:
+    """Whether a record's own id names a video, and not a sentence of the one in the key."""
+    if not isinstance(own, str | int | float) or own == "" or "://" in str(own):
+        return False
+    return not (is_named(path[0], ROW_NAMES) and (str(own).isdecimal() or key in str(own)))
 
 
 def _outermost(paths: Iterable[FieldPath]) -> Group:

@@ -3,22 +3,26 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from captioning.errors import UserError
 from captioning.formats.files.tables import column_key, find_columns
 from captioning.formats.records.names import (
     ANSWERS,
+    CAPTIONS,
     KEY,
     LABELS,
     LINE,
     PROMPTS,
     ROW_NAMES,
     SECONDS,
+    SYNONYMS,
     TIMES,
     VALUE,
     Wanted,
     best_named,
+    could_be_captions,
     holds_sentences,
     is_named,
 )
@@ -31,6 +35,7 @@ class Request(NamedTuple):
     wanted: Wanted
     id_field: str | None = None
     text_field: str | None = None
+    known: Collection[str] = ()  # the ids of the videos that the file is expected to be about
 
 
 class FieldsError(UserError):
@@ -49,6 +54,7 @@ class Fields:
     texts: tuple[str, ...] = ()
     found: dict[str, str] = field(default_factory=dict)
     note: str = ""  # says so in a sentence, to be shown with every import
+    other_ids: tuple[str, ...] = ()  # unread fields that could be the id too
 
     @property
     def numbered(self) -> bool:
@@ -104,23 +110,28 @@ def _is_foreign(path: FieldPath, wanted: Wanted) -> bool:
     return len(path) > 1 and is_named(".".join(path[-2:]), wanted.foreign)
 
 
-def _ids(paths: Collection[FieldPath], wanted: Wanted) -> Group:
-    """The best name at the top of the record, or else every name that lies deeper."""
-    top: dict[str, FieldPath] = {
-        column_key(path[0]): path for path in reversed(list(paths)) if len(path) == 1
-    }
-    keys = [column_key(name) for name in wanted.ids]
+def id_fields(paths: Collection[FieldPath], wanted: Wanted) -> Group:
+    """Best first: by name at the top of the record, then deeper, then what may number the rows."""
+    keys, numbers = (list(map(column_key, names)) for names in (wanted.ids, ROW_NAMES))
+    named, numbered = (
+        [path for key in names for path in paths if len(path) == 1 and column_key(path[0]) == key]
+        for names in (keys, numbers)
+    )
     deeper = [
         path
         for path in paths
         if len(path) > 1 and {column_key(path[-1]), column_key("".join(path[-2:]))} & set(keys)
     ]
-    placed: Group = [(name,) for name in (KEY, LINE) if (name,) in paths]
-    named, numbers = (
-        [top[key] for key in map(column_key, names) if key in top][:1]
-        for names in (wanted.ids, ROW_NAMES)
-    )
-    return placed or named or deeper or numbers
+    return named + deeper + numbered
+
+
+def _ids(paths: Collection[FieldPath], wanted: Wanted) -> Group:
+    """The fields that must agree on the id. A key above the record is one of them."""
+    if (LINE,) in paths:
+        return [(LINE,)]
+    found = id_fields(paths, wanted)
+    own = [path for path in found if len(path) > 1] if found and found[0][1:] else found[:1]
+    return [(KEY,), *own] if (KEY,) in paths else own
 
 
 def _named(paths: Group, wanted: Wanted, depth: int = 0) -> list[Group]:
@@ -150,14 +161,29 @@ def _contested(named: list[Group], unnamed: Group, samples: Flat, wanted: Wanted
         return named
     first, values = named[0][0], samples[named[0][0]]
     could_be_prompt = len(values) > 2 and all(value == values[0] for value in values)
-    doubtful = (
-        could_be_prompt or is_named(first[0], ANSWERS) or not is_named(first[0], wanted.names)
+    # A plain `caption` is as a rule the truth: safe as a reference, but not as a system's.
+    doubtful = wanted is CAPTIONS or is_named(first[0], ANSWERS)
+    doubtful = doubtful or not is_named(first[0], wanted.names)
+
+    def is_rival(path: FieldPath) -> bool:
+        if any(re.search(wanted.hint, name.lower()) for name in path):
+            return True
+        if (path[1:] and first[1:]) or meaning(path, wanted) == meaning(first, wanted):
+            return False
+        return could_be_prompt or (doubtful and could_be_captions(path[-1], samples[path]))
+
+    return named + [[path] for path in unnamed if is_rival(path)]
+
+
+@lru_cache(maxsize=1024)
+def meaning(path: FieldPath, wanted: Wanted) -> FieldPath:
+    """The same for fields that differ only in spelling, such as `pred` and `prediction`."""
+    spellings = (wanted.sure, SYNONYMS, *((name,) for name in wanted.names))
+    return tuple(
+        next((names[0] for names in spellings if is_named(name, names)), name)
+        for name in path
+        if name != VALUE
     )
-    return named + [
-        [path]
-        for path in unnamed
-        if (doubtful and len(path) == 1) or any(re.search(wanted.hint, n.lower()) for n in path)
-    ]
 
 
 def is_sure(path: FieldPath, wanted: Wanted) -> bool:

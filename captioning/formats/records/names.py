@@ -32,6 +32,8 @@ SPLITS = {
 }
 
 TEXTS = ("caption", "sentence", "enCap", "description", "text", "cap", "raw", "chCap")
+# These name one thing. A `text` or a `description` beside it may be someone else's.
+SYNONYMS = ("caption", "sentence", "enCap", "cap", "raw", "chCap")
 TRUTHS = (
     *("reference", "ref", "reference caption", "ground truth", "gt", "gt caption"),
     "text.response",  # Tarsier's, beside text.prediction
@@ -45,6 +47,13 @@ RESPONSES = ("response", "assistant", "completion")
 ANSWERS = ("answer", "target")
 PROMPTS = ("prompt", "question", "instruction", "input", "query", "arguments", "user", "system")
 REMARKS = ("note", "comment", "title")
+# How the names of fields end that say something about a video, and do not describe it.
+DETAILS = re.compile(
+    r"(\b|_|(?=[A-Z]))(?i:(categor(y|ie)|classe?|label|genre|topic|tag|type|source|author|channel"
+    r"|licen[cs]e|title|date|url|path|error)s?([ _]?name)?)$"
+)
+ADDRESS = re.compile(r"\w+://.*|.*\.[a-z][a-z0-9]{2,3}")
+WORD = re.compile(r"[\u0e00-\u9fff]|[^\W\d]+")
 SECTIONS = ("annotations", "sentences", "captions", "data", "database", "logs")
 
 
@@ -58,6 +67,7 @@ class Wanted(NamedTuple):
     foreign: tuple[str, ...] = ()  # names of text that is something else
     sections: tuple[str, ...] = ("videos", "data")  # keys under which JSON may list its records
     ids: tuple[str, ...] = VIDEO_NAMES
+    opposite: str = "(?!)"  # a pattern of the names that the other kind of text goes by
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -66,11 +76,12 @@ class Wanted(NamedTuple):
 
 REFERENCES = Wanted(
     "reference",
-    TRUTHS,
+    (*TRUTHS, "IIW"),  # ImageInWords has people's descriptions there, beside a model's
     (TEXTS, ANSWERS),
     "answer|truth|reference|^gt",
     (*PREDICTIONS, "resps", "response", "output", *REMARKS),
     ("references", *SECTIONS, "results", "videos", "images"),
+    opposite="pred|generat|output|resp|model|^hyp|candidate|completion",
 )
 CAPTIONS = Wanted(
     "caption",
@@ -79,6 +90,7 @@ CAPTIONS = Wanted(
     "pred|generat|output|respons|result|.answer",
     (*TRUTHS, "target", *REMARKS),
     ("results", "result", "predictions", *SECTIONS, "videos", "images"),
+    opposite=r"truth|reference|target|(\b|_)(gt|ref|gold)s?(\b|_|\d)",
 )
 URLS = Wanted("url", ("url", "video url", "link", "video link", "address", "uri"))
 DOCUMENTS = Wanted("video", VIDEO_NAMES, ids=("doc id",))
@@ -102,3 +114,13 @@ def holds_sentences(values: Collection[object]) -> bool:
     filled = [value for value in values if value and isinstance(value, str)]
     worded = sum(bool(re.search(r"[^\W\d]\W? +\S|[\u0e00-\u9fff]{4}", text)) for text in filled)
     return 2 * worded > len(filled)
+
+
+def could_be_captions(name: str, values: Collection[object]) -> bool:
+    """Sentences, and not addresses, dates, categories or one prompt over and over."""
+    filled = [value for value in values if value and isinstance(value, str)]
+    lengths = [len(WORD.findall(text)) for text in filled if not ADDRESS.fullmatch(text)]
+    distinct = len(set(filled))
+    repeated = 2 * distinct <= len(filled) and (distinct == 1 or max(lengths, default=0) < 5)
+    worded = 2 * sum(length > 2 for length in lengths) > len(filled)
+    return worded and not repeated and not DETAILS.search(name)

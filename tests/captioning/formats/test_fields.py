@@ -217,3 +217,121 @@ def test_a_record_without_text_is_never_passed_over(resaved, rows):
 def test_plain_cells_may_stand_among_records(saved):
     path = saved("a.tsv", f'1\t[{{"caption": "{MAN}"}}]\n2\t{DOG}\n3\t\n')
     assert captions(path) == {"1": MAN, "2": DOG, "3": ""}
+
+
+def with_column(name, values):
+    return [{"video": f"v{n}", "caption": f"{MAN} {n}", name: v} for n, v in enumerate(values)]
+
+
+@pytest.mark.parametrize("name", ["llava", "llava_update", "text"])
+@pytest.mark.parametrize("texts", [[DOG], [DOG, CAT, ""]], ids=len)
+def test_any_other_field_of_sentences_rivals_a_plain_caption(resaved, name, texts):
+    path = resaved(with_column(name, texts))
+    with pytest.raises(FieldsError, match=f"could be caption .* or {name} "):
+        read_captions(path)
+    assert read_references(path).texts["v0"] == [f"{MAN} 0"]
+
+
+def test_chinese_is_a_rival_unless_it_is_vatexs_translation(saved):
+    texts = ["两只狗在叫", "一只猫在睡觉"]
+    with pytest.raises(FieldsError, match="or qwen "):
+        read_captions(saved("a.json", with_column("qwen", texts)))
+    assert captions(saved("a.json", with_column("chCap", texts)))["v0"] == f"{MAN} 0"
+
+
+def test_sentences_inside_another_field_are_a_rival(resaved):
+    with pytest.raises(FieldsError, match=r"or models\.llava "):
+        read_captions(resaved(with_column("models", [{"llava": DOG}])))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("where", ["https://example.org/my first clip", "clips/my second clip.mp4"]),
+        ("category", ["People and blogs", "Film and animation"]),
+        ("shelf", ["People and blogs", "Film and animation"] * 2),
+        ("shelf", ["home cooking", "pet animals"]),
+        ("made", ["Jan 5, 2020", "Feb 6, 2021"]),
+        ("score", [0.5, 0.7]),
+        ("asked", ["Say what happens in this video."] * 2),
+    ],
+)
+def test_what_is_plainly_no_caption_is_no_rival(resaved, name, values):
+    rows = with_column(name, values)
+    assert captions(resaved(rows)) == {row["video"]: row["caption"] for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "warns"),
+    [
+        *((read_captions, name, True) for name in ("ground_truth", "gt_text", "Refs")),
+        *((read_references, name, True) for name in ("prediction", "model_output", "response")),
+        *((read_captions, name, False) for name in ("prediction", "refined", "llava")),
+        *((read_references, name, False) for name in ("ground_truth", "Ann")),
+    ],
+)
+def test_text_under_the_wrong_name_is_read_with_a_warning(saved, read, name, warns):
+    found = read(saved("a.csv", f"video,{name}\nv1,{MAN}\n"))
+    assert found.fields.texts == (name,)
+    assert any(f"from {name}, which by its name does not" in n for n in found.notes) == warns
+
+
+@pytest.mark.parametrize("second", ["v1", "v2"])
+def test_a_records_own_id_wins_over_its_key(saved, second):
+    content = {"A": [{"video": "v1", "caption": MAN}], "B": [{"video": second, "caption": DOG}]}
+    assert read_captions(saved("a.json", content)).systems == {"A": {"v1": MAN}, "B": {second: DOG}}
+
+
+@pytest.mark.parametrize(
+    "under", [{"video": "v1"}, [{"video_path": "v1.mp4"}], [{"id": "v1"}]], ids=str
+)
+def test_a_key_and_an_id_that_differ_are_named(saved, under):
+    record = under[0] if isinstance(under, list) else under
+    (name,) = record
+    value = [record | {"caption": MAN}] if isinstance(under, list) else record | {"caption": MAN}
+    path = saved("a.json", {"modelA": value})
+    with pytest.raises(FieldsError, match=rf"could be \(key\) .* or {name} "):
+        read_captions(path)
+    assert captions(path, id_field=name) == {"v1": MAN}
+    assert captions(path, id_field="(key)") == {"modelA": MAN}
+
+
+@pytest.mark.parametrize(
+    "own", [{"video": "a/v1.mp4"}, {"id": 3}, {"id": "v1#0"}, {"video": "https://example.org/x"}]
+)
+def test_a_key_stays_the_video_where_no_id_contradicts_it(saved, own):
+    assert captions(saved("a.json", {"v1": [own | {"caption": MAN}]})) == {"v1": MAN}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("response", "caption"), ("caption", "pred"), ("response", "answer"), ("text", "caption")],
+)
+def test_one_system_is_read_from_one_field(saved, names):
+    records = [{"video": n, name: f"{MAN} {n}"} for n, name in enumerate(names)]
+    path = saved("a.jsonl", lines(*records))
+    with pytest.raises(FieldsError, match="line 1 and .*line 2: .* {} .* or {} ".format(*names)):
+        read_captions(path)
+    assert captions(path, text_field=names[0]) == {"0": f"{MAN} 0"}
+    path = saved("a.jsonl", lines(*(r | {"system": f"s{r['video']}"} for r in records)))
+    assert list(read_captions(path).systems) == ["s0", "s1"]
+
+
+def test_unknown_fields_of_records_are_not_all_references(saved):
+    records = {"video": 1, "people": MAN}, {"video": 2, "people": CAT, "P5B": DOG}
+    with pytest.raises(FieldsError, match=r"could be people .* or P5B "):
+        read_references(saved("a.jsonl", lines(*records)))
+
+
+def test_the_id_field_that_names_known_videos_is_read(resaved):
+    path = resaved([{"image": f"{n}.jpg", "seg_id": n, "hyp": MAN} for n in (7, 90)])
+    read = read_captions(path, known=["7", "90"])
+    assert list(read.systems["run"]) == ["7", "90"]
+    assert "from seg_id, which matches" in read.notes[0]
+    for options in ({"known": ["7", "90", "7.jpg"]}, {"known": ["7", "90"], "id_field": "image"}):
+        assert list(captions(path, **options)) == ["7.jpg", "90.jpg"]
+
+
+def test_row_numbers_never_match_videos_by_chance(resaved):
+    path = resaved([{"id": n, "video": f"new{n}", "caption": MAN} for n in (1, 2)])
+    assert list(captions(path, known=["1", "2"])) == ["new1", "new2"]

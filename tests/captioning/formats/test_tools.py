@@ -190,3 +190,5 @@ def test_long_descriptions():
     systems = read_captions(images).systems
     assert {name: len(own) for name, own in systems.items()} == {"IIW": 400, "IIW-P5B": 100}
     assert sum(map(len, read_references(images, text_field="IIW").texts.values())) == 400
+    read = read_references(images)
+    assert (sum(map(len, read.texts.values())), read.fields.texts) == (400, ("IIW",))
