@@ -9,12 +9,15 @@ from pathlib import Path, PurePath
 from typing import Unpack
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from captioning.datasets.leakage import moved_videos_notes
 from captioning.datasets.queries import HAS_REFERENCES, PLAYABLE, checked_name, references_of
 from captioning.errors import UserError, count, name_some
 from captioning.formats import suspects
 from captioning.formats.captions import FieldChoice, read_references
+from captioning.formats.records.fields import Fields
+from captioning.formats.records.names import KEY, LINE
 from captioning.formats.systems import Systems, read_systems, shift_warnings
 from captioning.models import Caption, Dataset, Reference, System, TrainingRecord, Video
 
@@ -84,7 +87,8 @@ def add_references(
     **choice: Unpack[FieldChoice],
 ) -> Report:
     """Give the file's videos its references, in place of their own unless `append` is set."""
-    read = read_references(path, **choice)
+    captioned = _captioned(dataset.systems.all())
+    read = read_references(path, known=captioned or _expected(dataset), **choice)
     shifts = shift_warnings(path.name, read.texts, read.fields, _expected(dataset))
     before = references_of(dataset)
     texts = {
@@ -100,6 +104,7 @@ def add_references(
         fields_read=[read.fields.note],
         fields=read.fields.found,
     )
+    report.notes += _unmatched_notes(captioned, [*texts, *before], [read.fields], "captions")
     changed = {video: new for video, new in texts.items() if new and new != before.get(video)}
     if not append and (replaced := [video for video in changed if video in before]):
         lost = count(sum(len(before[video]) for video in replaced), "reference")
@@ -144,7 +149,8 @@ def add_captions(
     **choice: Unpack[FieldChoice],
 ) -> Report:
     """Add a system for each file, or for each value of a `system` column. See `read_systems`."""
-    read = read_systems(paths, name, labels=labels, **choice)
+    known = _expected(dataset) or _captioned(dataset.systems.all())
+    read = read_systems(paths, name, labels=labels, known=known, **choice)
     systems = {checked_name(system, "system"): own for system, own in read.captions.items()}
     if not replace:
         refuse_taken(dataset, systems)
@@ -157,9 +163,18 @@ def add_captions(
         report.notes += _strip_reasoning(systems)
     _check_captions(dataset, read, report)
     report.notes += read.notes + _coverage_notes(dataset, systems)
+    captioned = [video for own in systems.values() for video in own]
+    captioned += _captioned(dataset.systems.exclude(name__in=systems))
+    described = list(dataset.videos.filter(HAS_REFERENCES).values_list("name", flat=True))
+    report.notes += _unmatched_notes(captioned, described, read.fields.values(), "references")
+    if not known and (others := _other_ids(read.fields.values())):
+        report.notes.append(
+            f"The ids could also be read from {others}. If the references or the videos go by "
+            "that, choose it with --id-field."
+        )
     report.examples = _examples(systems)
-    for known in dataset.systems.filter(name__in=systems):
-        report.will_overwrite(_replacement_note(known, systems[known.name]))
+    for taken in dataset.systems.filter(name__in=systems):
+        report.will_overwrite(_replacement_note(taken, systems[taken.name]))
     if not preview:
         with transaction.atomic():
             for (system, captions), file in zip(
@@ -171,6 +186,37 @@ def add_captions(
 
 def _expected(dataset: Dataset) -> list[str]:
     return list(dataset.videos.filter(PLAYABLE | HAS_REFERENCES).values_list("name", flat=True))
+
+
+def _captioned(systems: QuerySet[System]) -> list[str]:
+    videos = Video.objects.filter(pk__in=Caption.objects.filter(system__in=systems).values("video"))
+    return list(videos.values_list("name", flat=True))
+
+
+def _other_ids(fields: Iterable[Fields]) -> str:
+    return name_some(dict.fromkeys(name for own in fields for name in own.other_ids))
+
+
+def _unmatched_notes(
+    captioned: Collection[str], described: Collection[str], fields: Collection[Fields], earlier: str
+) -> list[str]:
+    """Warn if captions and references share no video. `earlier` says which were there first."""
+    if not captioned or not described or not set(captioned).isdisjoint(described):
+        return []
+    note = (
+        "No video has both references and captions. The captions are for "
+        f"{name_some(dict.fromkeys(captioned), 3)}; the references are for "
+        f"{name_some(dict.fromkeys(described), 3)}."
+    )
+    if others := _other_ids(fields):
+        note += f" These ids could also be read from {others}: choose with --id-field."
+    # The earlier file is gone, so its fields are not known.
+    if read := [name for own in fields for name in own.ids if name not in (KEY, LINE)]:
+        note += (
+            f" If the file of {earlier} has a field {read[0]} too, "
+            f"add it again with --id-field {read[0]}."
+        )
+    return [note]
 
 
 def _strip_reasoning(systems: Mapping[str, dict[str, str]]) -> list[str]:

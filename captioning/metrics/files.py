@@ -1,7 +1,7 @@
 """Scoring caption files against a references file, with no database."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,12 +58,12 @@ def score_files(
     reference_fields: FieldChoice | None = None,
 ) -> Scored:
     """Score each file's systems. `imported` holds other metrics' scores, from `read_imported`."""
-    read = read_systems(captions, **caption_fields or {})
+    known = _references(references, reference_fields or {})
+    read = read_systems(captions, known=known.texts, **caption_fields or {})
     imported, strays = match_captions(imported or {}, read.captions)
-    try:
-        known = read_references(references, **reference_fields or {})
-    except FieldsError as error:
-        raise FieldsError(_for_references(str(error)), error.fields) from error
+    captioned = {video for own in read.captions.values() for video in own}
+    if known.fields.other_ids and captioned.isdisjoint(known.texts):
+        known = _references(references, reference_fields or {}, captioned)
     texts, systems = _of_split(references, known, split, read.captions)
     shifts = [
         warning
@@ -82,6 +82,13 @@ def score_files(
         *collected_notes(scored),
     )
     return Scored(scored, (*notes, known.fields.note, *read.field_notes))
+
+
+def _references(path: Path, choice: FieldChoice, known: Collection[str] = ()) -> ReadReferences:
+    try:
+        return read_references(path, known=known, **choice)
+    except FieldsError as error:
+        raise FieldsError(_for_references(str(error)), error.fields) from error
 
 
 def _for_references(message: str) -> str:
