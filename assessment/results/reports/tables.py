@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from assessment.method.ranking.significance import TIE
 from assessment.method.result import Row, SystemScore
 from assessment.results.findings import Findings
 from captioning.errors import count, name_some
@@ -122,6 +124,8 @@ def _caption(findings: Findings, metrics: Sequence[str], scored: int, rated: int
         f"Each system is significantly better than all in later clusters{scope}.",
         "z cannot be compared between studies.",
     ]
+    if any(above.z < below.z - TIE for above, below in pairwise(result.systems)):
+        sentences.append("The order is that of comparisons within screens, and not that of z.")
     if apart := [row.name for row in result.out_of_competition]:
         sentences.append(f"Out of competition: {name_some(apart, 20)}.")
     if result.human and result.human.captions != rated:
