@@ -3,15 +3,16 @@ import io
 import json
 import subprocess
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
 from assessment.campaigns.administration import overrule_verdict
 from assessment.collection.admission import admit
-from assessment.results.findings import campaign_result
+from assessment.results.findings import campaign_findings, campaign_result
 from assessment.results.reports.exports import EXPORTS, export
-from assessment.results.reports.tables import latex_text
+from assessment.results.reports.tables import latex_text, results_table
 from captioning.errors import UserError
 from tests import needs
 from tests.fixtures import careless_score, do_hit
@@ -46,6 +47,15 @@ def test_the_tables_hold_the_result(make_campaign):
     latex = text(campaign, "table.tex")
     assert latex_text("&".join(cells[:4])).replace(r"\&", " & ") in latex
     assert latex.count(r"\midrule") == 4
+
+
+def test_the_caption_says_when_the_order_is_not_that_of_z(make_campaign):
+    campaign = make_campaign()
+    do_hit(campaign)
+    found = campaign_findings(campaign)
+    turned = replace(found, result=replace(found.result, systems=found.result.systems[::-1]))
+    assert "not that of z" in results_table(turned).caption
+    assert "not that of z" not in results_table(found).caption
 
 
 def test_names_stay_text_everywhere(awkward):
