@@ -21,15 +21,21 @@ from assessment.method.design import (
     shared_hits,
     slots_for,
 )
+from assessment.method.planning.hit_length import (
+    FEWEST_SYSTEM_SCREENS,
+    choose_screens,
+    gap_variances,
+)
 from assessment.method.planning.hit_length import USUAL_SPREAD as USUAL_SPREAD
 from assessment.method.planning.hit_length import Spread as Spread
-from assessment.method.planning.hit_length import choose_screens, gap_variances
 from assessment.method.planning.pilot import Pilot
 from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count
 
 VIDEOS = range(2 * FEWEST_CONTROLS, 1_000_001)
 MOST_RATINGS = 100
+MANY_ASSESSORS = 30
+WORTH_SAVING = 0.05
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,8 @@ class Study:
     # Paid for with each HIT: consent, instructions and practice.
     seconds_before: float = 0
     spread: Spread = USUAL_SPREAD
+    # With several captions a screen. None: the length that suits a large study.
+    hit_size: int | None = None
 
     def design_for(self, videos: int) -> tuple[Design, list[str]]:
         slots = videos * slots_for(self.systems, self.per_screen)
@@ -89,6 +97,7 @@ class Study:
             systems=self.systems,
             seconds_per_item=self.seconds_per_item,
             ratings=self.ratings,
+            size=self.hit_size,
             spread=self.spread,
         )
 
@@ -249,7 +258,7 @@ def plan(
     if gap is not None:
         if most_videos and study.of(most_videos).detectable_gap > gap:
             return _enough_ratings(study, most_videos, gap)
-        return smallest_for_gap(study, gap)
+        return _with_shorter_hits(study, gap)
     if budget is None:
         return study.of(videos or 0)
     if videos is None or study.of(videos).cost > budget:
@@ -270,6 +279,29 @@ def _enough_ratings(study: Study, videos: int, gap: float) -> Plan:
         f"{videos:,} videos cannot show a gap of {gap:g}. Even {plans[-1].ratings} ratings a "
         f"caption would detect only {plans[-1].detectable_gap:.2f}."
     )
+
+
+def _with_shorter_hits(study: Study, gap: float) -> Plan:
+    """A small study's test is weak for want of people, so shorter HITs can be cheaper.
+
+    They are only offered, since a campaign that was created without them would lack the power.
+    """
+    usual = smallest_for_gap(study, gap)
+    if study.per_screen == 1 or study.assessors or usual.assessors >= MANY_ASSESSORS:
+        return usual
+    design = study.design_for(usual.videos)[0]
+    shortest = design.control_items + FEWEST_SYSTEM_SCREENS * study.per_screen
+    sizes = range(shortest, design.size, study.per_screen)
+    shorter = [smallest_for_gap(replace(study, hit_size=size), gap) for size in sizes]
+    best = min([usual, *shorter], key=lambda one: one.hours)
+    if (saving := 1 - best.hours / usual.hours) < WORTH_SAVING:
+        return usual
+    note = (
+        f"Shorter HITs of {study.per_screen} captions a screen show the same gap for "
+        f"{saving:.0%} less: {count(best.videos, 'video')} and "
+        f"{count(best.assessors, 'assessor')}, with --hit-size {best.hit_size}."
+    )
+    return replace(usual, notes=(*usual.notes, note))
 
 
 def smallest_for_gap(study: Study, gap: float) -> Plan:

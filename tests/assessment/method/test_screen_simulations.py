@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from assessment.method import plan
 from assessment.method.quality.personas import CAREFUL, LENIENT, NEVER_WATCHES
 from benchmarks import screens
 from benchmarks.screens import Crowd, laid_out, made_up_clips
@@ -58,6 +59,14 @@ def test_four_a_screen_cost_less_for_the_same_gap(video_seconds, most):
 
 def test_the_planned_study_has_its_power():
     assert screens.planned_power(4, 4, studies=100) >= 0.75
+
+
+def test_a_small_study_is_offered_shorter_hits_that_have_the_power():
+    small, large = (plan(4, 10, 10, 12, gap=gap, per_screen=4) for gap in (0.5, 0.2))
+    assert small.notes[-1].endswith("137 videos and 14 assessors, with --hit-size 64.")
+    assert not any("Shorter HITs" in note for note in large.notes)
+    hits = laid_out(made_up_clips(137, 4), 4, size=64)
+    assert screens.share_found(hits, Crowd((0.25, -0.25, 0, 0)), 100, ("0", "1")) >= 0.75
 
 
 @pytest.mark.parametrize(("systems", "shared"), [(2, 0), (4, 0.5), (8, 0)])
