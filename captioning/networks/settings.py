@@ -1,5 +1,6 @@
 """Everything that decides how a captioner is trained. It imports no torch, so forms can use it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -80,9 +81,10 @@ class Settings:
             value, least, most = getattr(self, name), option.least, option.most
             if option.choices and value not in option.choices:
                 raise UserError(f"{name} is {' or '.join(option.choices)}, not {value!r}.")
-            if option.is_number and not option.is_within(value):
-                open_ended = most == LARGEST and value < least
-                allowed = f"{least} or more" if open_ended else f"{least} to {most}"
+            # Settings are stored as JSON, so only the seed need fit a whole-number column.
+            most = math.inf if most == LARGEST and name != "seed" else most
+            if option.is_number and not (math.isfinite(value) and least <= value <= most):
+                allowed = f"{least} or more" if most == math.inf else f"{least} to {most}"
                 raise UserError(f"{name} must be {allowed}, not {value}.")
         if not (self.epochs or self.steps):
             raise UserError("Training needs at least one epoch or one step.")
