@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef
 
@@ -70,7 +70,19 @@ class Estimate:
 
 def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
     """Takes the options of `create_campaign`, refuses what it refuses, and stores nothing."""
-    chosen = CampaignOptions(**options)
+    return _estimate(dataset, _survey(dataset, CampaignOptions(**options)), options)
+
+
+class _Survey(NamedTuple):
+    """What an estimate reads from the dataset, which is the same for every design."""
+
+    systems: list[System]
+    pool: list[str]
+    clips: list[layout.Clip]
+    notes: list[str]
+
+
+def _survey(dataset: Dataset, chosen: CampaignOptions) -> _Survey:
     systems, pool, notes = rateable(dataset, chosen)
     check_sample_size(chosen.videos, len(pool))
     sample = pool[: chosen.videos]
@@ -78,6 +90,13 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
     notes += suspect_notes(read)
     if len(read) < len(sample):
         notes.append(f"The first {len(read):,} videos' captions were checked. Creating checks all.")
+    return _Survey(systems, pool, read, notes)
+
+
+def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Estimate:
+    chosen = CampaignOptions(**options)
+    systems, pool, read, notes = survey
+    sample = pool[: chosen.videos]
     captions = round(len(layout.system_items(read, chosen.uniform_text)) * len(sample) / len(read))
     design, design_notes = design_for(chosen, read, len(sample))
     per_screen = design.per_screen
@@ -95,11 +114,7 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
     people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
     people = min(chosen.assessors or people, attempts)
     gap, power_notes = _detectable_gap(chosen, per_screen, len(systems), len(sample), people)
-    notes += (
-        design_notes
-        + power_notes
-        + leakage_notes(dataset, (system.name for system in systems), sample)
-    )
+    leaks = leakage_notes(dataset, (system.name for system in systems), sample)
     return Estimate(
         videos=len(sample),
         videos_available=len(pool),
@@ -113,7 +128,7 @@ def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
         cost=None if reward is None else attempts * reward,
         hourly_pay=None if reward is None else float(reward) * 60 / minutes,
         detectable_gap=gap,
-        notes=tuple(notes),
+        notes=(*notes, *design_notes, *power_notes, *leaks),
         assessors=people,
         per_screen=per_screen,
         hours_for_usual_gap=_hours_for_usual_gap(chosen, per_screen, read),
@@ -130,12 +145,13 @@ def compare_designs(dataset: Dataset, **options: Any) -> list[Estimate]:
     The hours of both include the time before each HIT.
     """
     options |= {"hit_size": None, "controls": None}
-    single = estimate_campaign(dataset, **options | {"per_screen": 1})
+    survey = _survey(dataset, CampaignOptions(**options))
+    single = _estimate(dataset, survey, options | {"per_screen": 1})
     fewest_screens = math.ceil(single.systems / MOST_PER_SCREEN)
     per_screen = options.get("per_screen", 1)
     per_screen = per_screen if per_screen > 1 else math.ceil(single.systems / fewest_screens)
     try:
-        several = estimate_campaign(dataset, **options | {"per_screen": per_screen})
+        several = _estimate(dataset, survey, options | {"per_screen": per_screen})
     except UserError:
         return []
     if several.per_screen == 1:
@@ -214,18 +230,18 @@ def rateable(
     systems = _systems(dataset, split, chosen.systems)
     captions = Caption.objects.filter(system__in=systems)
     given = how_many(captions.filter(video=OuterRef("pk")))
-    shown = videos_in(dataset, split).filter(PLAYABLE).annotate(given=given).filter(given__gt=0)
-    counts = dict(shown.values_list("name", "given"))
+    shown = videos_in(dataset, split).filter(PLAYABLE).annotate(given=given)
+    # A filter on the count would make the database count again.
+    counts = {name: number for name, number in shown.values_list("name", "given") if number}
     as_empty = chosen.missing == "empty"
     names = [name for name, number in counts.items() if as_empty or number == len(systems)]
 
-    partial = shown.filter(given__lt=len(systems)).values("pk")
     complete = {name for name, number in counts.items() if number == len(systems)}
     captioned = {system.name: set(complete) for system in systems}
-    for system, video in captions.filter(video__in=partial).values_list(
-        "system__name", "video__name"
-    ):
-        captioned[system].add(video)
+    if len(complete) < len(counts):
+        partial = captions.filter(video__in=shown.filter(given__lt=len(systems)).values("pk"))
+        for system, video in partial.values_list("system__name", "video__name"):
+            captioned[system].add(video)
     notes = gap_notes(sorted(counts), captioned, as_empty)
     if not names:
         raise UserError(

@@ -27,7 +27,9 @@ def count_queries(campaign: Campaign) -> None:
     with CaptureQueriesContext(connection) as queries:
         answer = {"position": 1, "score": 50}
         Client(SERVER_NAME="localhost").post(url, answer, content_type="application/json")
-    print(f"A rating's statements: {', '.join(query['sql'].split()[0] for query in queries)}")
+    # A statement that takes several rows is logged as "N times: INSERT".
+    verbs = (query["sql"].split(" times: ")[-1].split()[0] for query in queries)
+    print(f"A rating's statements: {', '.join(verbs)}")
 
 
 def rush(campaign: Campaign, server: Server, assessors: int, seconds: float) -> float:
