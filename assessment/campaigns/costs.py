@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
-from assessment.collection.earnings import earning
+from assessment.collection.earnings import PAY, earning
 from assessment.models import Assignment, Campaign, ErasedAttempt
 from captioning.errors import count
 
@@ -32,7 +32,7 @@ class Costs:
 def campaign_costs(campaign: Campaign) -> Costs:
     """Work that is done or under way counts at the pay that it was taken on."""
     assignments = Assignment.objects.filter(hit__campaign=campaign)
-    pay = ("hit", F("reward") + F("bonus"))
+    pay = ("hit", PAY)
     erased = ErasedAttempt.objects.filter(hit__campaign=campaign).values_list("hit", "pay")
     done = [*earning(assignments).values_list(*pay), *erased]
     placed = assignments.filter(Q(finished_at__isnull=False) | Q(expires_at__gt=timezone.now()))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median
 
-from django.db.models import Count, F, Sum
+from django.db.models import Count, Sum
 
 from assessment.campaigns.costs import campaign_costs
 from assessment.collection.dataframes import finished_assignments
-from assessment.collection.earnings import earning, with_reports
+from assessment.collection.earnings import AT_MOST_HALF_REPORTED, PAY, earning, with_reports
 from assessment.collection.tallies import has_standing, pending_attempts
 from assessment.collection.verdicts import review_finished_hits
 from assessment.method.design import Kind
@@ -97,7 +97,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     )
     # Add-one smoothing keeps the estimate finite while nobody has been kept.
     keep_rate = (tally["kept"] + 1) / (sum(tally.values()) + 1)
-    worked = earning(finished).values_list("claimed_at", "finished_at", F("reward") + F("bonus"))
+    worked = earning(finished).values_list("claimed_at", "finished_at", PAY)
     times = [(end - start).total_seconds() / 60 for start, end, _ in worked if end]
     pay = [amount for *_, amount in worked if amount]
     by_kept = finished.filter(has_standing(Standing.KEPT, "assessor__")).order_by()
@@ -140,7 +140,7 @@ def reported_videos(campaign: Campaign) -> list[tuple[str, int]]:
     And a video that more people have rated than reported does play.
     """
     theirs = with_reports(Assignment.objects.filter(hit__campaign=campaign))
-    credible = theirs.filter(hit__size__gte=2 * F("reports"))
+    credible = theirs.filter(AT_MOST_HALF_REPORTED)
     reports = Rating.objects.filter(score=None, assignment__in=credible)
     tally = reports.values_list("item__clip__name").annotate(
         people=Count("assignment__assessor", distinct=True)

@@ -1,16 +1,19 @@
 """Which finished HITs earn their pay."""
 
-from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet
 
 from assessment.models import Assignment, Rating
+from captioning.datasets.browsing import how_many
+
+PAY = F("reward") + F("bonus")
+# For assignments that have been through `with_reports`.
+AT_MOST_HALF_REPORTED = Q(hit__size__gte=2 * F("reports"))
 
 
 def with_reports(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """Each with its number of `reports`: items whose video was said not to play."""
     reports = Rating.objects.filter(assignment=OuterRef("pk"), score=None)
-    return assignments.annotate(
-        reports=Subquery(reports.values(total=Func("pk", function="COUNT")))
-    )
+    return assignments.annotate(reports=how_many(reports))
 
 
 def earning(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
@@ -19,7 +22,7 @@ def earning(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     The verdict plays no part: a dropped assessor did the work, and is paid.
     """
     finished = with_reports(assignments.filter(finished_at__isnull=False))
-    return finished.filter(Q(hit__size__gte=2 * F("reports")) | Q(earned_regardless=True))
+    return finished.filter(AT_MOST_HALF_REPORTED | Q(earned_regardless=True))
 
 
 def has_earned(assignment: Assignment) -> bool:

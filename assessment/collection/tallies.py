@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import Func, OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q
 from django.utils import timezone
 
 from assessment.models import Assignment, Campaign, ErasedAttempt, Hit, Standing
+from captioning.datasets.browsing import how_many
 
 
 class Attempt(NamedTuple):
@@ -42,12 +43,12 @@ def pending_attempts(campaign: Campaign) -> list[Attempt]:
 
 def recount(hits: Iterable[int]) -> None:
     """Call it with the campaign locked, after any change to who did these HITs or who is kept."""
-    reviewed = Assignment.objects.filter(hit=OuterRef("pk"), reviewed=True).order_by()
-    finished = reviewed.values(total=Func("pk", function="COUNT"))
-    kept = finished.filter(has_standing(Standing.KEPT, "assessor__"))
+    reviewed = Assignment.objects.filter(hit=OuterRef("pk"), reviewed=True)
+    kept = reviewed.filter(has_standing(Standing.KEPT, "assessor__"))
     erased = ErasedAttempt.objects.filter(hit=OuterRef("pk"))
-    erased_total = Subquery(erased.values(total=Func("pk", function="COUNT")))
-    Hit.objects.filter(pk__in=hits).update(finished=Subquery(finished) + erased_total, kept=kept)
+    Hit.objects.filter(pk__in=hits).update(
+        finished=how_many(reviewed) + how_many(erased), kept=how_many(kept)
+    )
 
 
 def may_take_up_again(idle: Assignment, campaign: Campaign) -> bool:

@@ -61,6 +61,12 @@ class Findings:
     def metrics_signature(self) -> str:
         return next(iter(self.scores.values())).signature
 
+    @property
+    def rated_videos(self) -> set[str]:
+        """Those on which a kept assessor rated a system."""
+        captions = self.result.captions
+        return set(captions["video"][~captions["human"]].unique())
+
     def rated_captions(self) -> pd.DataFrame:
         """A row for each rated caption: system, video, raw, z, ratings, and `metric:NAME`s."""
         captions = self.result.captions

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from statistics import median
 
-from django.db.models import F, Max, Min
+from django.db.models import Max, Min
 
 from assessment.campaigns.progress import campaign_progress
 from assessment.collection.dataframes import finished_assignments
-from assessment.collection.earnings import earning
+from assessment.collection.earnings import PAY, earning
 from assessment.method.design import CONTROL_KINDS, Method
 from assessment.method.quality import reliability
 from assessment.method.result import Result
@@ -38,8 +38,7 @@ def _task(campaign: Campaign, findings: Findings) -> Iterator[str]:
     pool = campaign.clips.exclude(rank=None).count()
     source = campaign.dataset.name
     source = source if campaign.split == "all" else f"the {campaign.split} split of {source}"
-    result = findings.result
-    rated = result.captions["video"][~result.captions["human"]].nunique()
+    rated = len(findings.rated_videos)
     videos = count(rated or campaign.videos, "video")
     if (rated or campaign.videos) < pool:
         videos += f" drawn at random from {pool:,}"
@@ -171,7 +170,7 @@ def _effort(campaign: Campaign) -> Iterator[str]:
     progress = campaign_progress(campaign)
     if minutes := progress.median_minutes:
         earned = earning(finished_assignments(campaign))
-        pay = list(earned.values_list(F("reward") + F("bonus"), flat=True))
+        pay = list(earned.values_list(PAY, flat=True))
         assumed = earned.filter(reward_assumed=True).count()
         verb = "is taken to have earned" if assumed else "paid"
         paid = _pay(pay, minutes, verb, campaign.currency)

@@ -102,9 +102,8 @@ def _rows(findings: Findings) -> list[Row]:
 
 def _videos(findings: Findings) -> tuple[int, int]:
     """How many the metrics cover, and how many people rated."""
-    rated = findings.result.captions
     scored = max((len(own.videos) for own in findings.scores.values()), default=0)
-    return scored, rated["video"][~rated["human"]].nunique()
+    return scored, len(findings.rated_videos)
 
 
 def _caption(findings: Findings, metrics: Sequence[str], scored: int, rated: int) -> str:
@@ -135,9 +134,8 @@ def _caption(findings: Findings, metrics: Sequence[str], scored: int, rated: int
 
 def _differ(findings: Findings) -> bool:
     """Whether people rated a video that the metrics do not cover, as one with no references."""
-    rated = findings.result.captions
     scored = next(iter(findings.scores.values())).videos
-    return not rated["video"][~rated["human"]].isin(scored).all()
+    return not findings.rated_videos.issubset(scored)
 
 
 def _warnings(findings: Findings, metrics: Sequence[str]) -> list[str]:
