@@ -19,10 +19,10 @@ import pandas as pd
 
 from assessment.method import judge
 from assessment.method.design import Method, choose_design
-from assessment.method.hits.display import shown
 from assessment.method.hits.layout import Clip, PlannedItem, build_hits, system_items
 from assessment.method.quality.personas import CAREFUL
-from assessment.method.words import content_words, words
+from assessment.method.text.display import shown
+from assessment.method.text.words import content_words, words
 from captioning.formats.captions import read_captions, read_references
 
 Hit = Sequence[PlannedItem]

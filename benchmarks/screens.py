@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from assessment.method import judge, plan, score
 from assessment.method.design import SECONDS_BEFORE_HIT, Method
-from assessment.method.hits.display import shown
 from assessment.method.hits.items import Clip, PlannedItem, screens_of
 from assessment.method.hits.layout import build_hits, slots_in
 from assessment.method.planning.hit_length import USUAL_SPREAD, choose_screens
 from assessment.method.quality.personas import CAREFUL, LENIENT, NEVER_WATCHES, RANDOM, Persona
-from assessment.method.words import content_words
+from assessment.method.text.display import shown
+from assessment.method.text.words import content_words
 from benchmarks.cheats import materials
 
 Hit = Sequence[PlannedItem]

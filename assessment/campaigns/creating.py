@@ -1,6 +1,6 @@
 """Creating a campaign from a dataset."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.db import transaction
@@ -17,6 +17,7 @@ from assessment.campaigns.sample import (
 )
 from assessment.campaigns.sizing import design_for
 from assessment.method.hits import layout
+from assessment.method.questions import OVERALL, USUAL
 from assessment.models import Campaign, Clip
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import checked_name, find_named
@@ -72,10 +73,12 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
         controls=design.controls,
         per_screen=design.per_screen,
         attempts_per_hit=chosen.cap,
+        headline=None if chosen.headline == OVERALL or len(chosen.asked) == 1 else chosen.headline,
     )
     for name, option in OPTIONS.items():
         if (value := getattr(decided, name)) is not None and hasattr(Campaign, option.stored_as):
             setattr(campaign, option.stored_as, value)
+    campaign.questions = [] if chosen.asked == (USUAL,) else [*map(asdict, chosen.asked)]
     check_settings(campaign)
     hits = lay_out(campaign, clips, 0, len(sample), design, progress)
     chosen.attempts_for(len(hits))

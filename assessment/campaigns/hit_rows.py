@@ -7,6 +7,7 @@ from django.db.models import Max
 from assessment.method.design import Design
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
+from assessment.method.text.display import shown
 from assessment.models import Campaign, Clip, Hit, Item
 from captioning.support.progress import Progress, silent
 
@@ -51,6 +52,8 @@ def store_hits(
         for number, items in enumerate(hits, last + 1)
     )
     clip_ids = {clip.name: clip.pk for clip in clips}
+    # Long descriptions are laid out as they are shown.
+    to_mark = campaign.mark_errors and not campaign.long_text
     Item.objects.bulk_create(
         (
             Item(
@@ -60,7 +63,8 @@ def store_hits(
                 slot=item.slot,
                 kind=item.kind,
                 clip_id=clip_ids[item.video],
-                caption=item.caption,
+                caption=shown(item.caption, campaign.uniform_text) if to_mark else item.caption,
+                planted=[list(span) for span in item.planted],
                 systems=list(item.systems),
             )
             for row, items in zip(rows, hits, strict=True)

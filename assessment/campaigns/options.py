@@ -16,9 +16,10 @@ from assessment.method.design import (
     Method,
     shared_hits,
 )
+from assessment.method.questions import MOST_QUESTIONS, OVERALL, Question, choose_questions
 from assessment.models import Campaign
 from captioning.datasets.queries import SPLIT_NAMES
-from captioning.errors import UserError
+from captioning.errors import UserError, name_some
 from captioning.support.options import Option, check_options, options_of
 
 METHODS = {
@@ -196,9 +197,34 @@ class CampaignOptions:
         dict[str, str] | None,
         Option("Texts", "Replacements for what assessors read, by key.", changeable=True),
     ] = None
+    questions: Annotated[
+        str | list[dict[str, str]],
+        Option(
+            "Questions",
+            f"overall; detailed, for accuracy and coverage; or up to {MOST_QUESTIONS} of your own.",
+        ),
+    ] = OVERALL
+    mark_errors: Annotated[
+        bool, Option("Mark errors", "Assessors mark the false words before they score.")
+    ] = False
+    headline: Annotated[
+        str | None,
+        Option(
+            "Question for the headline",
+            "Of several, the one that decides which system is best. Default: their mean.",
+            advanced=True,
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         check_options(self)
+        names = [question.name for question in self.asked]
+        if self.headline and self.headline not in (OVERALL, *names):
+            raise UserError(f"No question is named {self.headline!r}, only {name_some(names, 8)}.")
+
+    @property
+    def asked(self) -> tuple[Question, ...]:
+        return choose_questions(self.questions)[0]
 
     @property
     def cap(self) -> int:

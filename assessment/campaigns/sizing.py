@@ -9,7 +9,7 @@ from assessment.campaigns.options import CampaignOptions
 from assessment.method.design import Design, Method, choose_design, item_seconds
 from assessment.method.hits import layout
 from assessment.method.planning.hit_length import choose_screens
-from assessment.method.words import word_count
+from assessment.method.text.words import word_count
 from captioning.errors import count
 
 # Assumed for videos given by address, whose length dacap never learns.

@@ -13,7 +13,7 @@ from django.urls import reverse
 
 from assessment.collection.practice import PracticeItem, practice_screens
 from assessment.collection.texts import consent_version, texts_of
-from assessment.method.hits.display import shown
+from assessment.method.text.display import shown
 from assessment.models import Assignment, Campaign, Hit, Item
 from captioning.datasets.media import video_url
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from assessment.method.hits.items import Sentence
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import content_words, wording
+from assessment.method.text.words import content_words, wording
 from assessment.models import Clip, Hit
 
 # Whether each item's caption fits its video.

@@ -193,12 +193,14 @@ def _store(
             return False
         cursor.executemany(
             """INSERT INTO assessment_rating
-                (assignment_id, item_id, score, seconds_played, too_fast, changes, saved_at)
-            VALUES (%s, %s, %s, %s, %s, %s, %s)""",
+                (assignment_id, item_id, question, score, seconds_played, too_fast, changes,
+                saved_at)
+            VALUES (%s, %s, %s, %s, %s, %s, %s, %s)""",
             [
                 [
                     rating.assignment_id,
                     rating.item_id,
+                    rating.question,
                     rating.score,
                     rating.seconds_played,
                     rating.too_fast,

@@ -28,6 +28,9 @@ class Kind(StrEnum):
     REFERENCE = "reference"
     DEGRADED = "degraded"
     MISMATCH = "mismatch"
+    # For long descriptions: a true one with false sentences put in, and one with much left out.
+    PLANTED = "planted"
+    SHORTENED = "shortened"
 
 
 class Method(StrEnum):

@@ -2,7 +2,7 @@
 
 from assessment.models.campaigns import Campaign, Clip, Hit, Item, State
 from assessment.models.crowds import Crowd, Visit
-from assessment.models.ratings import Assessor, Assignment, PanelId, Rating, Standing
+from assessment.models.ratings import Assessor, Assignment, Mark, PanelId, Rating, Standing
 from assessment.models.receipts import ErasedAttempt, Receipt
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "ErasedAttempt",
     "Hit",
     "Item",
+    "Mark",
     "PanelId",
     "Rating",
     "Receipt",

@@ -1,10 +1,13 @@
 import hashlib
 import json
 import secrets
+from dataclasses import replace
 
 from django.db import models
 
 from assessment.method.design import Design, Method
+from assessment.method.questions import USUAL, Question
+from assessment.method.text.display import shown
 from captioning.models import Dataset
 from captioning.models.data import NAME_LENGTH
 
@@ -39,6 +42,13 @@ class Campaign(models.Model):
     system_items = models.PositiveSmallIntegerField()
     controls = models.PositiveSmallIntegerField()
     per_screen = models.PositiveSmallIntegerField(default=1)
+    # The fields of each `Question`. Empty for the usual one, whose wording is among the texts.
+    questions = models.JSONField(default=list)
+    # The question that the headline rests on. Empty for the overall score.
+    headline = models.CharField(max_length=40, blank=True)
+    mark_errors = models.BooleanField(default=False)
+    # Whether it has the controls for long descriptions.
+    long_text = models.BooleanField(default=False)
     uniform_text = models.BooleanField(default=True)
     sound = models.BooleanField(default=False)
     notes = models.JSONField(default=list)
@@ -102,6 +112,15 @@ class Campaign(models.Model):
             self.design,
             *(Design(method, n, each, per_screen) for n, each in self.later_designs),
         ]
+
+    @property
+    def asked(self) -> tuple[Question, ...]:
+        own = {key: self.texts[key] for key in ("statement", "low", "high") if key in self.texts}
+        return tuple(Question(**one) for one in self.questions) or (replace(USUAL, **own),)
+
+    def display(self, stored: str) -> str:
+        """An item's caption as it is shown. Where offsets point into it, it was stored so."""
+        return stored if self.long_text or self.mark_errors else shown(stored, self.uniform_text)
 
     @property
     def shown_systems(self) -> dict[str, str]:
@@ -172,9 +191,11 @@ class Item(models.Model):
     slot = models.PositiveSmallIntegerField(default=1)
     kind = models.CharField(max_length=10)
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="items")
-    # As given; `method.hits.display.shown` makes it uniform on screen.
+    # `Campaign.display` gives it as it is shown.
     caption = models.TextField()
-    # The systems credited. Empty for references, degraded captions and mismatches.
+    # The start and end, in the caption, of each false sentence that was put there.
+    planted = models.JSONField(default=list)
+    # The systems credited. Empty for controls other than repeats.
     systems = models.JSONField()
 
     class Meta:

@@ -110,9 +110,13 @@ class Rating(models.Model):
         Assignment, models.CASCADE, related_name="ratings", db_index=False
     )
     item = models.ForeignKey(Item, models.PROTECT, related_name="ratings")
+    # Its place among the campaign's questions, from 0. What is not a score is the same on each.
+    question = models.PositiveSmallIntegerField(default=0)
+    # Where the slider was, whatever the question's direction.
     # Empty where the assessor reported that the video would not play.
     score = models.PositiveSmallIntegerField(null=True)
     seconds_played = models.FloatField(null=True)
+    seconds_on_screen = models.FloatField(null=True)
     too_fast = models.BooleanField(default=False)
     # How often the assessor changed it. A late copy of an earlier request cannot undo a change.
     changes = models.PositiveSmallIntegerField(default=0)
@@ -120,7 +124,7 @@ class Rating(models.Model):
 
     class Meta:
         constraints = (
-            models.UniqueConstraint(fields=("assignment", "item"), name="one_rating"),
+            models.UniqueConstraint(fields=("assignment", "item", "question"), name="one_answer"),
             models.CheckConstraint(condition=models.Q(score__lte=100), name="score_to_100"),
         )
         indexes = (
@@ -129,3 +133,16 @@ class Rating(models.Model):
 
     def __str__(self) -> str:
         return str(self.score)
+
+
+class Mark(models.Model):
+    """Words that an assessor marked as false, in code points of the item's caption."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="marks")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="marks")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    severity = models.CharField(max_length=5)
+
+    def __str__(self) -> str:
+        return f"{self.start}–{self.end}, {self.severity}"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from assessment.collection.texts import consent_version
-from assessment.method.hits.display import shown
+from assessment.method.text.display import shown
 from assessment.models import Campaign
 from benchmarks.load.browser import Browser, Reply
 from captioning.datasets.media import video_url

@@ -15,7 +15,7 @@ from assessment.method.hits.blocks import Balancer
 from assessment.method.hits.controls import good_captions, nothing_to_use
 from assessment.method.hits.items import Clip, PlannedItem
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import content_words, word_count, wording
+from assessment.method.text.words import content_words, word_count, wording
 from captioning.errors import UserError
 
 CANDIDATES, CHOICES = 40, 5

@@ -10,7 +10,7 @@ from assessment.method.hits.degrading import degrade
 from assessment.method.hits.items import Clip, PlannedItem, Sentence
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import WORD, wording, words
+from assessment.method.text.words import WORD, wording, words
 from captioning.errors import UserError, count, name_some
 
 FAR_SHORTER = 3

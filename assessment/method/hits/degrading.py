@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
-from assessment.method.hits.display import SENTENCE_ENDS
 from assessment.method.hits.items import Sentence
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import WORD, is_unspaced, wording
+from assessment.method.text.display import SENTENCE_ENDS
+from assessment.method.text.words import WORD, is_unspaced, wording
 
 TRIES = 60
 

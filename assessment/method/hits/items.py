@@ -24,7 +24,7 @@ class PlannedItem:
 
     `systems` are credited with the rating of a system or repeat item. `original` is the position,
     from 0, of the item that a degraded or repeat item was made from. Items whose `slot` counts up
-    from 1 share a screen.
+    from 1 share a screen. `planted` has the start and end of each false sentence in the caption.
     """
 
     kind: Kind
@@ -33,6 +33,7 @@ class PlannedItem:
     systems: tuple[str, ...] = ()
     original: int | None = None
     slot: int = 1
+    planted: tuple[tuple[int, int], ...] = ()
 
 
 class Sentence(NamedTuple):

@@ -10,11 +10,11 @@ from assessment.method.hits.allocation import deal
 from assessment.method.hits.blocks import Balancer
 from assessment.method.hits.control_screens import ControlScreens
 from assessment.method.hits.controls import Controls, TooFewMismatches, anchor_advice
-from assessment.method.hits.display import shown
 from assessment.method.hits.items import Clip, PlannedItem
 from assessment.method.hits.positions import arrange
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import wording
+from assessment.method.text.display import shown
+from assessment.method.text.words import wording
 from captioning.errors import UserError, count, name_some
 from captioning.support.progress import Progress, silent
 

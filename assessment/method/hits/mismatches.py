@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from assessment.method.hits.items import Sentence
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import content_words, wording
+from assessment.method.text.words import content_words, wording
 
 REST = 200  # after a caption is chosen, equally good ones are preferred for this many searches
 

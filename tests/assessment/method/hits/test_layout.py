@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from assessment.method.design import Design, Kind, Method, choose_design
-from assessment.method.hits.display import shown
 from assessment.method.hits.layout import Clip, anchor_advice, build_hits, system_items
-from assessment.method.words import content_words
+from assessment.method.text.display import shown
+from assessment.method.text.words import content_words
 from captioning.errors import UserError
 from tests import needs
 

@@ -1,7 +1,7 @@
 from assessment.method.hits.items import Sentence
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
-from assessment.method.words import wording
+from assessment.method.text.words import wording
 
 TRUTHS = ["a dog chases red balls", "the puppy is playing"]
 

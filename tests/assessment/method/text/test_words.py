@@ -1,6 +1,6 @@
 import pytest
 
-from assessment.method.words import content_words, wording, words
+from assessment.method.text.words import content_words, wording, words
 
 
 @pytest.mark.parametrize(

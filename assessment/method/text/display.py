@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from assessment.method.words import EAST_ASIAN, SOUTHEAST_ASIAN
+from assessment.method.text.words import EAST_ASIAN, SOUTHEAST_ASIAN
 
 SENTENCE_ENDS = ".?!…。？！।۔؟"  # noqa: RUF001
 

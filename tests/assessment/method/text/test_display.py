@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assessment.method.hits.display import shown
+from assessment.method.text.display import shown
 
 
 @pytest.mark.parametrize(
