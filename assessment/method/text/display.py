@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+from assessment.method.text.markup import may_have_markup, without_markup
 from assessment.method.text.words import EAST_ASIAN, SOUTHEAST_ASIAN
 
 SENTENCE_ENDS = ".?!…。？！।۔؟"  # noqa: RUF001
+DEEPEST_MARKUP = 20
 
-_OPENERS = "\"'“‘„«([¿¡ "  # noqa: RUF001
+_OPENERS = "\"'“‘„«([¿¡• "  # noqa: RUF001
 _CLOSERS = "\"'”’»)]」』 "
 _LOOSE_ENDING = " \n.。．।,，;"  # noqa: RUF001
 _BLANK_LINES = re.compile("\n\n\n+")
@@ -19,13 +22,32 @@ _FULL_STOPS = (
 
 
 def shown(caption: str, uniform: bool = True) -> str:
-    """Tidy white space, keeping line breaks. If `uniform`, also give every caption a first capital
-    and a final full stop, whose absence would tell a machine's caption from a person's."""
-    lines = unicodedata.normalize("NFC", caption).split("\n")
-    text = _BLANK_LINES.sub("\n\n", "\n".join([" ".join(line.split()) for line in lines]).strip())
-    if not uniform or not any(map(str.isalnum, text)):
+    """Tidy white space, keeping line breaks. If `uniform`, also take out what would tell one
+    author from another: markup, and a missing first capital or final full stop."""
+    text = _tidy(caption)
+    if not uniform:
         return text
-    return _with_full_stop(_with_capital(text))
+    return _plain(text) if may_have_markup(text) else _as_sentence(text)
+
+
+def _tidy(text: str) -> str:
+    lines = unicodedata.normalize("NFC", text).split("\n")
+    return _BLANK_LINES.sub("\n\n", "\n".join([" ".join(line.split()) for line in lines]).strip())
+
+
+@lru_cache(maxsize=4096)
+def _plain(text: str) -> str:
+    """Markup can hold more, as where a whole answer is in a block of code."""
+    for _ in range(DEEPEST_MARKUP):
+        plainer = _tidy(without_markup(text))
+        if plainer == text and (plainer := _as_sentence(text)) == text:
+            break
+        text = plainer
+    return text
+
+
+def _as_sentence(text: str) -> str:
+    return _with_full_stop(_with_capital(text)) if any(map(str.isalnum, text)) else text
 
 
 def _with_capital(text: str) -> str:

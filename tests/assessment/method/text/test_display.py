@@ -45,3 +45,59 @@ def test_only_white_space_changes_when_the_setting_is_off():
 @given(st.text() | st.text('aB .,?!"\n。狗'))
 def test_showing_twice_changes_nothing(caption):
     assert shown(shown(caption)) == shown(caption)
+
+
+@pytest.mark.parametrize(
+    ("caption", "expected"),
+    [
+        ("**A dog** runs *fast* past a `STOP` sign", "A dog runs fast past a STOP sign."),
+        ("## Scene\nA dog.\n\n---\n\n> It runs", "Scene\n\nA dog.\n\nIt runs."),
+        (
+            "We see:\n* a dog\n    + brown\n\n* a cat\n\nEnd",
+            "We see:\n\n• a dog\n• brown\n• a cat\n\nEnd.",
+        ),
+        ("1. **Dog**: runs\n2. __Cat__: sits", "• Dog: runs\n• Cat: sits."),
+        ("● a dog\n● a cat", "• A dog\n• a cat."),
+        ("```markdown\n# Dog\n**It** runs.\n```", "Dog\n\nIt runs."),
+        ("a [dog](https://example.org) and ![a cat](cat.png)", "A dog and a cat."),
+        ("| Time | Event |\n|---|---|\n| 0:01 | a dog |", "• Time; Event\n• 0:01; a dog."),
+        (
+            "<p>A <b>dog</b> &amp; cat</p><ul><li>run</li><li>sit</li></ul>",
+            "A dog & cat\n\n• run\n• sit.",
+        ),
+        ("<think>Is it a *cat*?</think>\n<answer>a dog</answer>", "A dog."),
+        ("**场景。**一只狗在跑", "场景。一只狗在跑。"),
+        ("A dog runs. **Then it", "A dog runs. Then it."),
+        ("**Date**\n\n1984. A man walks", "Date\n\n1984. A man walks."),
+    ],
+)
+def test_markup_becomes_plain_paragraphs_and_lists(caption, expected):
+    assert shown(caption) == expected == shown(expected)
+    assert shown(caption, uniform=False) != expected
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "It says 5 * 3 and 2*3*4.",
+        "A snake_case_name.",
+        "1984. A man walks.",
+        "1. A man walks.",
+        "A <unk> runs & jumps &amp; <script>x</script>.",
+        "A screen shows </script><b>AT&T</b>.",
+        "He says f**k and s**t.",
+        "A [man](laughing) is #1.",
+        "If a<b and c>d.",
+        "One.\n2001. Two.\n2002. Three.",
+    ],
+)
+def test_what_only_looks_like_markup_stays(caption):
+    assert shown(caption) == caption
+
+
+PIECES = ["dog", "Cat", " ", "\n", "\n\n", "*", "**", "_", "`", "```", "# ", "- ", "1. ", "> ", "|"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "<b>", "<li>", "---", "• ", "\\", "."])).map("".join))
+def test_showing_markup_twice_changes_nothing(caption):
+    assert shown(shown(caption)) == shown(caption)
