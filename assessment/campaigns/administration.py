@@ -145,7 +145,9 @@ def overrule_verdict(assessor: Assessor, kept: bool | None, reason: str = "") ->
     scores = Rating.objects.filter(
         assignment__assessor=assessor, assignment__finished_at__isnull=False, score__isnull=False
     )
-    if kept and scores.values("score").distinct().count() < 2:
+    asked = assessor.campaign.asked
+    given = scores.values_list("question", "score").distinct()
+    if kept and len({asked[question].turned(score or 0) for question, score in given}) < 2:
         raise UserError(
             f"{assessor} cannot be kept: without a finished HIT whose scores vary, they have no z."
         )

@@ -106,7 +106,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     )
     costs = campaign_costs(campaign)
     minutes = median(times) if times else None
-    answered = finished.aggregate(total=Sum("hit__size", default=0))["total"]
+    answered = finished.aggregate(total=Sum("hit__size", default=0))["total"] * len(campaign.asked)
     begun = Assignment.objects.filter(hit__campaign=campaign, finished_at=None)
     answered += Rating.objects.filter(assignment__in=begun).count()
     reports = Rating.objects.filter(score=None, assignment__hit__campaign=campaign)
@@ -153,13 +153,15 @@ def reported_videos(campaign: Campaign) -> list[tuple[str, int]]:
     return [(video, people) for video, people in most_first if people >= raters.get(video, 0)]
 
 
-def scores_by_kind(assessor: Assessor) -> dict[str, list[int]]:
-    """The scores of an assessor's finished HITs, in the order given, for each kind they met."""
+def scores_by_kind(assessor: Assessor, question: int = 0) -> dict[str, list[int]]:
+    """The scores of an assessor's finished HITs on one question, with higher meaning better, in
+    the order given, for each kind they met."""
+    asked = assessor.campaign.asked[question]
     ratings = Rating.objects.filter(
-        assignment__assessor=assessor, assignment__finished_at__isnull=False
+        assignment__assessor=assessor, assignment__finished_at__isnull=False, question=question
     ).order_by("assignment", "item__position")
     scores: dict[str, list[int]] = {kind.value: [] for kind in Kind}
     for kind, score in ratings.values_list("item__kind", "score"):
         if score is not None:
-            scores[kind].append(score)
+            scores[kind].append(int(asked.turned(score)))
     return {kind: own for kind, own in scores.items() if own}

@@ -12,7 +12,7 @@ AT_MOST_HALF_REPORTED = Q(hit__size__gte=2 * F("reports"))
 
 def with_reports(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
     """Each with its number of `reports`: items whose video was said not to play."""
-    reports = Rating.objects.filter(assignment=OuterRef("pk"), score=None)
+    reports = Rating.objects.filter(assignment=OuterRef("pk"), score=None, question=0)
     return assignments.annotate(reports=how_many(reports))
 
 

@@ -1,22 +1,23 @@
 """Saving ratings. A request may be repeated at any time, and stores its rating once."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from itertools import groupby
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from django.db import connection, transaction
 from django.utils import timezone
 
+from assessment.collection.answers import Answer as Answer
 from assessment.collection.group_commit import commit
 from assessment.collection.tallies import may_take_up_again
-from assessment.models import Assessor, Assignment, Hit, Item, Rating
+from assessment.models import Assessor, Assignment, Hit, Item, Mark, Rating
 from assessment.models.campaigns import ENDED
 from assessment.models.locking import locked
-from captioning.errors import UserError, count
+from captioning.errors import UserError
 
 # Browsers report playing time coarsely, and end a video a frame or two early.
 WATCH_TOLERANCE_SECONDS = 0.5
@@ -39,35 +40,6 @@ class OutOfTurn(UserError):
         self.reason = reason
 
 
-@dataclass(frozen=True)
-class Answer:
-    """One screen's: a score from 0 to 100, or one for each slot, or `None` if it would not play."""
-
-    score: int | Sequence[int] | None
-    seconds_played: float | None = None
-    changes: int = 0
-
-    def __post_init__(self) -> None:
-        for score in self._given() if self.score is not None else ():
-            if type(score) is not int or not 0 <= score <= 100:
-                raise UserError(f"A score is a whole number from 0 to 100, not {score!r}.")
-        if self.seconds_played is not None and not 0 <= self.seconds_played <= 1e6:
-            raise UserError(f"{self.seconds_played!r} is not a time in seconds.")
-
-    def _given(self) -> list[Any]:
-        return (
-            list(self.score)
-            if isinstance(self.score, list | tuple) and self.score
-            else [self.score]
-        )
-
-    def for_slots(self, slots: int) -> list[int | None]:
-        scores = [None] * slots if self.score is None else self._given()
-        if len(scores) != slots:
-            raise UserError(f"This screen takes {count(slots, 'score')}, not {len(scores):,}.")
-        return scores
-
-
 class Place(NamedTuple):
     """All that is needed to judge and store the answer to one screen."""
 
@@ -80,7 +52,15 @@ class Place(NamedTuple):
     state: str
     idle_minutes: int
     min_watch: float | None
-    items: list[int]  # by slot
+    questions: int
+    items: dict[int, str | None]  # by slot: the id, and the text if errors are marked in it
+
+
+class Rows(NamedTuple):
+    """What one screen stores."""
+
+    ratings: list[Rating]
+    marks: list[Mark]
 
 
 class Terms(TypedDict, total=False):
@@ -113,20 +93,30 @@ def submit_rating(token: str, position: int, answer: Answer) -> Saved:
         raise OutOfTurn(f"Item {place.answered + 1} has not been rated yet.")
     late = place.state in ENDED and place.expired
     last = position == place.screens
-    ratings = _ratings(place.assignment, place.items, answer, place.seconds, place.min_watch)
+    rows = _rows(
+        place.assignment, place.items, place.questions, answer, place.seconds, place.min_watch
+    )
     if position == place.answered + 1:
         if late:
             raise OutOfTurn("This study has ended.", "ended")
         expires_at = now + timedelta(minutes=place.idle_minutes)
-        store = partial(_store, ratings, position, expires_at, now if last else None)
+        store = partial(_store, rows, position, expires_at, now if last else None)
         if _store_late(place.assignment, store) if place.nearly_expired else commit(store):
             return Saved(last)
     if answer.changes:
-        _change(ratings, position, allowed=not last and not late)
-    stored = Rating.objects.filter(assignment=place.assignment, item__in=place.items)
-    sent = {rating.item_id: rating.score for rating in ratings}
-    overtaken = dict(stored.values_list("item", "score")) != sent
-    return Saved(last or place.answered == place.screens, overtaken)
+        _change(rows, position, allowed=not last and not late)
+    return Saved(last or place.answered == place.screens, _differ_from_stored(rows, place))
+
+
+def _differ_from_stored(rows: Rows, place: Place) -> bool:
+    own = {"assignment": place.assignment, "item__in": list(place.items)}
+    scores = Rating.objects.filter(**own).values_list("item", "question", "score")
+    if set(scores) != {(row.item_id, row.question, row.score) for row in rows.ratings}:
+        return True
+    if not any(place.items.values()):
+        return False
+    marks = Mark.objects.filter(**own).values_list("item", "start", "end", "severity")
+    return set(marks) != {(row.item_id, row.start, row.end, row.severity) for row in rows.marks}
 
 
 def _store_late(pk: int, store: Callable[[], bool]) -> bool:
@@ -153,7 +143,8 @@ def _look_up(token: str, position: int, now: datetime) -> Place:
     with connection.cursor() as cursor:
         cursor.execute(
             """SELECT a.id, a.answered, a.expires_at <= %s, a.expires_at <= %s, hit.screens,
-                clip.seconds, campaign.state, campaign.idle_minutes, a.min_watch, item.id
+                clip.seconds, campaign.state, campaign.idle_minutes, a.min_watch,
+                campaign.questions, item.id, CASE WHEN campaign.mark_errors THEN item.caption END
             FROM assessment_assignment a
             JOIN assessment_hit hit ON hit.id = a.hit_id
             JOIN assessment_campaign campaign ON campaign.id = hit.campaign_id
@@ -169,13 +160,13 @@ def _look_up(token: str, position: int, now: datetime) -> Place:
             ],
         )
         if rows := cursor.fetchall():
-            return Place._make([*rows[0][:-1], [row[-1] for row in rows]])
+            *shared, questions, _, _ = rows[0]
+            items = {row[-2]: row[-1] for row in rows}
+            return Place._make([*shared, len(json.loads(questions)) or 1, items])
     raise UnknownItem("There is no such item.")
 
 
-def _store(
-    ratings: Sequence[Rating], position: int, expires_at: datetime, finished_at: datetime | None
-) -> bool:
+def _store(rows: Rows, position: int, expires_at: datetime, finished_at: datetime | None) -> bool:
     with connection.cursor() as cursor:
         # Of two requests at once, only one moves the counter, and only that one inserts.
         cursor.execute(
@@ -185,7 +176,7 @@ def _store(
                 position,
                 _stored(expires_at),
                 _stored(finished_at),
-                ratings[0].assignment_id,
+                rows.ratings[0].assignment_id,
                 position - 1,
             ],
         )
@@ -193,9 +184,9 @@ def _store(
             return False
         cursor.executemany(
             """INSERT INTO assessment_rating
-                (assignment_id, item_id, question, score, seconds_played, too_fast, changes,
-                saved_at)
-            VALUES (%s, %s, %s, %s, %s, %s, %s, %s)""",
+                (assignment_id, item_id, question, score, seconds_played, seconds_on_screen,
+                too_fast, changes, saved_at)
+            VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)""",
             [
                 [
                     rating.assignment_id,
@@ -203,13 +194,15 @@ def _store(
                     rating.question,
                     rating.score,
                     rating.seconds_played,
+                    rating.seconds_on_screen,
                     rating.too_fast,
                     rating.changes,
                     _stored(rating.saved_at),
                 ]
-                for rating in ratings
+                for rating in rows.ratings
             ],
         )
+    Mark.objects.bulk_create(rows.marks)
     return True
 
 
@@ -218,9 +211,9 @@ def _stored(time: datetime | None) -> str | None:
 
 
 @transaction.atomic
-def _change(ratings: Sequence[Rating], position: int, allowed: bool) -> None:
+def _change(rows: Rows, position: int, allowed: bool) -> None:
     """Apply a change to the last screen. A repeated or older request does nothing."""
-    first = ratings[0]
+    first = rows.ratings[0]
     # Locked, so that two changes cannot interleave and the next screen cannot overtake this.
     assignment = Assignment.objects.select_for_update().filter(pk=first.assignment_id).first()
     older = Rating.objects.filter(assignment=first.assignment_id, changes__lt=first.changes)
@@ -228,36 +221,50 @@ def _change(ratings: Sequence[Rating], position: int, allowed: bool) -> None:
         return
     if not allowed or _still_there(assignment).answered != position:
         raise OutOfTurn("Only the last rating of an unfinished HIT can be changed.")
-    for rating in ratings:
-        older.filter(item=rating.item_id).update(
+    for rating in rows.ratings:
+        older.filter(item=rating.item_id, question=rating.question).update(
             score=rating.score,
             seconds_played=rating.seconds_played,
+            seconds_on_screen=rating.seconds_on_screen,
             too_fast=rating.too_fast,
             changes=rating.changes,
         )
+    items = {rating.item_id for rating in rows.ratings}
+    Mark.objects.filter(assignment=first.assignment_id, item__in=items).delete()
+    Mark.objects.bulk_create(rows.marks)
 
 
-def _ratings(
+def _rows(
     assignment: int,
-    items: Sequence[int],
+    items: dict[int, str | None],
+    questions: int,
     answer: Answer,
     video_seconds: float | None,
     min_watch: float | None,
-) -> list[Rating]:
+) -> Rows:
     needed = min((limit for limit in (video_seconds, min_watch) if limit is not None), default=0)
     played = answer.seconds_played
     hasty = played is not None and played < needed - WATCH_TOLERANCE_SECONDS
-    return [
+    ratings = [
         Rating(
             assignment_id=assignment,
             item_id=item,
+            question=question,
             score=score,
             seconds_played=played,
+            seconds_on_screen=answer.seconds_on_screen,
             too_fast=hasty and score is not None,
             changes=answer.changes,
         )
-        for item, score in zip(items, answer.for_slots(len(items)), strict=True)
+        for item, scores in zip(items, answer.scores(len(items), questions), strict=True)
+        for question, score in enumerate(scores)
     ]
+    marks = [
+        Mark(assignment_id=assignment, item_id=item, start=start, end=end, severity=str(severity))
+        for item, own in zip(items, answer.marks_on(list(items.values())), strict=True)
+        for start, end, severity in own
+    ]
+    return Rows(ratings, marks)
 
 
 @transaction.atomic
@@ -290,18 +297,20 @@ def record_hit(
     if assignment.finished_at:
         return False
     left = Item.objects.filter(hit=hit, screen__gt=assignment.answered).order_by("position")
-    rows = left.values_list("screen", "clip__seconds", "id")
-    Rating.objects.bulk_create(
-        rating
-        for (screen, seconds), own in groupby(rows, lambda row: row[:2])
-        for rating in _ratings(
+    items = left.values_list("screen", "clip__seconds", "id", "caption")
+    screens = [
+        _rows(
             assignment.pk,
-            [pk for *_, pk in own],
+            {pk: text if campaign.mark_errors else None for *_, pk, text in own},
+            len(campaign.questions) or 1,
             answers[screen - 1],
             seconds,
             assignment.min_watch,
         )
-    )
+        for (screen, seconds), own in groupby(items, lambda row: row[:2])
+    ]
+    Rating.objects.bulk_create(rating for rows in screens for rating in rows.ratings)
+    Mark.objects.bulk_create(mark for rows in screens for mark in rows.marks)
     assignment.answered, assignment.finished_at = hit.screens, finished
     assignment.claimed_at = min(assignment.claimed_at, started)
     assignment.save(update_fields=["answered", "claimed_at", "finished_at"])

@@ -11,7 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from assessment.collection.saving import MOST_CHANGES, Answer, OutOfTurn, UnknownItem, submit_rating
+from assessment.collection.answers import Answer, read_marks
+from assessment.collection.saving import MOST_CHANGES, OutOfTurn, UnknownItem, submit_rating
 from assessment.site import schema
 from assessment.site.people import find_person
 from assessment.site.stages import OutdatedConsent, Person, answer_consent, state_of, take_hit
@@ -105,4 +106,8 @@ def read_answer(body: Any) -> tuple[int, Answer]:
         raise UserError(f"The count of changes is a whole number from 0 to {MOST_CHANGES:,}.")
     if type(seconds) not in (int, float):
         raise UserError("The seconds played are a number.")
-    return position, Answer(body["score"], seconds, changes)
+    on_screen = body.get("seconds_on_screen")
+    if on_screen is not None and type(on_screen) not in (int, float):
+        raise UserError("The seconds on screen are a number.")
+    marks = read_marks(body.get("marks"))
+    return position, Answer(body["score"], seconds, changes, marks, on_screen)

@@ -17,7 +17,7 @@ from assessment.site.api import save_answer
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 PATH = re.compile("/api/rating/hits/([0-9a-f]{32})/ratings/")
-MOST_BYTES = 300
+MOST_BYTES = 1000
 
 
 def save_ratings(handle: Handler) -> Handler:
