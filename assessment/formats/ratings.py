@@ -11,6 +11,7 @@ from assessment.formats.numbered_rows import naming, to_frame
 from assessment.method import columns
 from assessment.method.ranking.caption_scores import CAPTION_COLUMNS, check_captions
 from assessment.method.rating_arrays import COLUMNS, KINDS, check_kinds
+from assessment.method.rating_arrays.optional_columns import FIGURES
 from assessment.method.result import Result
 from assessment.method.scoring import score, score_captions
 from assessment.method.signature import Overrule, record
@@ -27,7 +28,10 @@ OPTIONAL = (
     "round",
     "screen",
     "slot",
+    "question",
+    "measures",
     *TIMES,
+    *FIGURES,
     "anchor",
     "settings",
     "overrule",

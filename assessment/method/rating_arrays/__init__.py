@@ -8,6 +8,11 @@ import pandas as pd
 from assessment.method import columns
 from assessment.method.columns import Codes, Flags, Numbers
 from assessment.method.design import Kind
+from assessment.method.rating_arrays.optional_columns import (
+    read_figures,
+    read_measures,
+    read_questions,
+)
 
 COLUMNS = ("assessor", "hit", "system", "video", "kind", "score")
 KINDS = tuple(kind.value for kind in Kind)
@@ -15,7 +20,8 @@ KINDS = tuple(kind.value for kind in Kind)
 
 @dataclass(frozen=True, eq=False)
 class Ratings:
-    """An entry for each row. A rating that is credited to several systems has several rows."""
+    """An entry for each row. A rating is one assessor's answer to one question on one item, and
+    has a row for each system that it is credited to."""
 
     assessors: list[str]
     systems: list[str]
@@ -31,6 +37,21 @@ class Ratings:
     video_seconds: Numbers
     rating: Codes  # the same number for all rows of one rating
     once: Flags  # true on one row of each rating
+    questions: list[str]  # as they first appear. Without that column, only "overall"
+    question: Codes
+    # Whether the row's question is about what is false, and about what is left out.
+    accuracy: Flags
+    coverage: Flags
+    item: Codes  # the same number for all rows of one assessor's item
+    item_once: Flags  # true on one row of each assessor's item
+    # These are the same on every row of an item, and NaN where they are not given.
+    words: Numbers
+    screen_seconds: Numbers
+    minor: Numbers
+    major: Numbers
+    marked_words: Numbers
+    planted: Numbers
+    found: Numbers
     # The same number for all rows of one screen. None where each screen had one caption.
     screen: Codes | None = None
 
@@ -48,13 +69,13 @@ class Ratings:
     def pairs(self, kind: str, original_kinds: tuple[str, ...]) -> tuple[Codes, Codes]:
         """The ratings of a kind that have an original, and those originals, as rows.
 
-        An original has the same assessor, HIT, system and video. It is the last such row of
-        the first of `original_kinds` that has one.
+        An original has the same assessor, HIT, system, video and question. It is the last such
+        row of the first of `original_kinds` that has one.
         """
         copies = np.flatnonzero(self.of_kind(kind) & self.once)
         if not len(copies):
             return copies, copies
-        place = columns.combine(self.assessor, self.hit, self.system, self.video)
+        place = columns.combine(self.assessor, self.hit, self.system, self.video, self.question)
         originals = np.full(len(copies), -1)
         for original_kind in original_kinds:
             rows = np.flatnonzero(self.of_kind(original_kind))
@@ -86,7 +107,13 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
     system, systems = columns.named(frame, "system", needed=credited)
     video, videos = columns.named(frame, "video")
 
-    rating = number_ratings(frame, assessor)
+    hit = number_hits(frame)
+    place = (assessor, hit, system, video, kind)
+    question, questions = read_questions(frame, place, video)
+    rating = item = number_items(frame, assessor)
+    if len(questions) > 1:
+        item = join_answers(item, place, question)
+        rating = columns.combine(item, question)
     first = columns.first_rows(rating)[rating]
     shared, named = (
         ("assessor and item", "item")
@@ -102,7 +129,14 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
             "ratings, rename that column"
         ),
     )
-    hit, once = number_hits(frame), first == np.arange(len(frame))
+    item_first = first if item is rating else columns.first_rows(item)[item]
+    columns.refuse(
+        frame,
+        video != video[item_first],
+        lambda row: f"it has the {shared} of row {frame.index[item_first[row]]}, but another video",
+    )
+    once, item_once = (rows == np.arange(len(frame)) for rows in (first, item_first))
+    accuracy, coverage = read_measures(frame, question, questions)
     return Ratings(
         assessors=assessors,
         systems=systems,
@@ -118,7 +152,14 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
         video_seconds=columns.numbers(frame, "video_seconds"),
         rating=rating,
         once=once,
-        screen=number_screens(frame, assessor, hit, rating, once, video),
+        questions=questions,
+        question=question,
+        accuracy=accuracy,
+        coverage=coverage,
+        item=item,
+        item_once=item_once,
+        screen=number_screens(frame, assessor, hit, item, item_once, video),
+        **read_figures(frame, item_first),
     )
 
 
@@ -134,8 +175,8 @@ def _counter(frame: pd.DataFrame, column: str) -> tuple[Codes, Flags]:
     return codes, columns.is_blank(codes, names)
 
 
-def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
-    """An assessor's rows that share an item are one rating. A row with no item is its own.
+def number_items(frame: pd.DataFrame, assessor: Codes) -> Codes:
+    """Number each assessor's items. A row with no item is its own.
 
     Without that column, a slot of a screen stands for the item.
     """
@@ -153,14 +194,30 @@ def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
     return columns.combine(assessor, np.where(blank, len(items) + rows, item))
 
 
+def join_answers(item: Codes, place: tuple[Codes, ...], question: Codes) -> Codes:
+    """Items that hold one question are joined by their place: the n-th answers there to each
+    question are one item. Some files name no items, and some give each answer its own."""
+    alone = np.flatnonzero(
+        np.bincount(item[columns.first_rows(columns.combine(item, question))]) == 1
+    )
+    # An answer that is credited to several systems is placed by the first of them.
+    order = np.lexsort(place)
+    rows = order[columns.first_rows(item[order])[alone]]
+    where = columns.combine(*(codes[rows] for codes in place))
+    turn = pd.Series(where).groupby(columns.combine(where, question[rows])).cumcount().to_numpy()
+    joined = np.arange(item.max() + 1)
+    joined[alone] = len(joined) + columns.combine(where, turn)
+    return columns.combine(joined[item])
+
+
 def number_screens(
-    frame: pd.DataFrame, assessor: Codes, hit: Codes, rating: Codes, once: Flags, video: Codes
+    frame: pd.DataFrame, assessor: Codes, hit: Codes, item: Codes, once: Flags, video: Codes
 ) -> Codes | None:
-    """A rating with no screen had one to itself."""
+    """An item with no screen had one to itself."""
     if "screen" not in frame.columns:
         return None
     number, blank = _counter(frame, "screen")
-    number = np.where(blank, number.max(initial=0) + 1 + rating, number)
+    number = np.where(blank, number.max(initial=0) + 1 + item, number)
     screen = columns.combine(assessor, hit, number)
     first = columns.first_rows(screen)[screen]
     columns.refuse(
