@@ -3,8 +3,10 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 
+from assessment.method.questions import USUAL, Question
 from assessment.models import Campaign
 from captioning.errors import UserError
 
@@ -42,6 +44,27 @@ DEFAULTS = {
     "sound_off": "The videos play without sound.",
     "keys": "Arrow keys move the slider, faster with Shift. Space plays. Enter goes on.",
     "start": "Start",
+    # Marking errors
+    "marking": (
+        "Before you use a slider, mark the words that are false of the video: click or tap a "
+        "word, or drag along several. Do so again to make the error major, and once more to "
+        "remove the mark.\n\n"
+        "Read to the end, since an error can be anywhere. Mark only what is false, not what is "
+        "missing or badly written. A text may have no errors."
+    ),
+    "minor": "Minor",
+    "minor_means": "A detail is wrong, such as a colour or a number.",
+    "major": "Major",
+    "major_means": "It tells of a person, thing or event that is not in the video.",
+    "marking_keys": (
+        "In the text, arrow keys go from word to word, and choose several with Shift. Space then "
+        "marks them, Delete removes a mark, and Enter goes to the sliders."
+    ),
+    "mark": "Mark the false words.",
+    "mark_once": "Once:",
+    "mark_twice": "Twice:",
+    "mark_thrice": "Again: no mark",
+    "marked": "{text}: {state}",
     # Practice
     "practice_progress": "Practice {number} of {total}",
     "check": "Check",
@@ -50,6 +73,10 @@ DEFAULTS = {
     "practice_agreed": "Your rating matches that.",
     "practice_higher": "A caption that fits belongs towards “strongly agree”.",
     "practice_lower": "A caption that does not fit belongs towards “strongly disagree”.",
+    "practice_towards": "For “{statement}”, it belongs towards “{end}”.",
+    "practice_planted": "This text was written for this video, but a false sentence was put in.",
+    "practice_found": "You marked it: “{text}”",
+    "practice_missed": "You did not mark it: “{text}”",
     "practised_title": "That was the practice",
     "practised": "Now come {total} captions. These ratings count, and there is no feedback.",
     # An item
@@ -73,6 +100,7 @@ DEFAULTS = {
     "loading": "Loading the video…",
     "watch_all": "Watch the video to its end.",
     "watch_more": "Keep watching the video.",
+    "read_all": "Take the time to read all the text.",
     "choose": "Choose a point on the slider.",
     "video_failed": "This video would not play. Try again, or report it.",
     "video_slow": "This video is slow to load. Still trying.",
@@ -85,6 +113,7 @@ DEFAULTS = {
         "The page is still trying to play this video. If that fails, you can report it in "
         "{seconds} s."
     ),
+    "report_soon": "A report takes as long as reading. You can make it in {seconds} s.",
     "report_offline": "The fault is in the connection, so there is nothing to report.",
     "report_limit": (
         "With this report, over half of the videos in this set are reported as broken, and such a "
@@ -219,12 +248,54 @@ FOR_SEVERAL = {
     ),
 }
 
+# With the researcher's own questions. One caption or several may come with a video.
+FOR_QUESTIONS = {
+    "instructions": (
+        "Watch each video and read all the text that comes with it. Then answer with the sliders "
+        "under each caption. Read what each slider asks, and the words at its two ends.\n\n"
+        "Use any part of a slider, and answer each by itself: a caption can do well on one and "
+        "badly on another. Judge each caption against the video alone. You may see a video more "
+        "than once.\n\n"
+        "You can change your ratings for the last video, but none before it."
+    ),
+    "keys": (
+        "Arrow keys move a slider, faster with Shift. Space plays. Enter goes to the next "
+        "untouched slider, and then on. Tab and Shift+Tab move between the sliders."
+    ),
+    "choose": "Set every slider: {number} of {total} done.",
+    **{key: FOR_SEVERAL[key] for key in ("back", "changing")},
+}
+
 _PLACEHOLDER = re.compile(r"\{\w+\}")
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 
 
+def is_for_descriptions(campaign: Campaign) -> bool:
+    """Other campaigns keep their consent text and pace, so that none changes while it runs."""
+    return bool(campaign.long_text or campaign.questions or campaign.mark_errors)
+
+
 def defaults_of(campaign: Campaign) -> dict[str, str]:
-    return DEFAULTS | FOR_SEVERAL if campaign.per_screen > 1 else DEFAULTS
+    defaults = DEFAULTS | FOR_SEVERAL if campaign.per_screen > 1 else DEFAULTS
+    if campaign.questions:
+        defaults = defaults | FOR_QUESTIONS
+    if is_for_descriptions(campaign):
+        defaults = defaults | {"consent": _fuller_consent(campaign.mark_errors)}
+    return defaults
+
+
+def _fuller_consent(marking: bool) -> str:
+    return (
+        "This is a research study of video captions. You will watch videos, read descriptions of "
+        f"them{', mark the words that are false' * marking} and rate each description.\n\n"
+        f"We store your ratings{' and marks' * marking}, when you gave them, how long each screen "
+        "was shown and how much of each video was played, under a random name. If an invitation "
+        "or a platform sent you, your name or id there is kept apart from your ratings. Your IP "
+        f"address is not stored with any of this. Ratings{', marks' * marking} and times may be "
+        "published under the random name.\n\n"
+        "Taking part is your choice. You can stop at any time by closing this page, and you can "
+        "ask the researcher to erase your data."
+    )
 
 
 def texts_of(campaign: Campaign) -> dict[str, str]:
@@ -236,7 +307,26 @@ def texts_of(campaign: Campaign) -> dict[str, str]:
 def wording_of(campaign: Campaign) -> dict[str, str]:
     """The texts that say what a rating means."""
     texts = texts_of(campaign)
-    return {key: texts[key] for key in ("statement", "low", "high", "instructions")}
+    wording = (
+        {key: texts[key] for key in ("statement", "low", "high")} if not campaign.questions else {}
+    )
+    return wording | {"instructions": instructions_of(campaign)}
+
+
+def instructions_of(campaign: Campaign) -> str:
+    texts = texts_of(campaign)
+    if not campaign.mark_errors:
+        return texts["instructions"]
+    kinds = "\n".join(f"{texts[kind]}: {texts[f'{kind}_means']}" for kind in ("minor", "major"))
+    return "\n\n".join([texts["instructions"], texts["marking"], kinds])
+
+
+def questions_of(campaign: Campaign) -> tuple[Question, ...]:
+    """In the words that are shown. Those of the usual question are among the texts."""
+    if campaign.questions:
+        return campaign.asked
+    texts = texts_of(campaign)
+    return (replace(USUAL, statement=texts["statement"], low=texts["low"], high=texts["high"]),)
 
 
 def consent_version(campaign: Campaign) -> str:

@@ -4,7 +4,7 @@ import math
 
 from assessment.campaigns.progress import campaign_progress
 from assessment.campaigns.sizing import seconds_per_item
-from assessment.collection.texts import texts_of
+from assessment.collection.texts import instructions_of, texts_of
 from assessment.method.design import SECONDS_BEFORE_HIT
 from assessment.method.hits.layout import Clip
 from assessment.models import Campaign
@@ -29,4 +29,4 @@ def advert(campaign: Campaign) -> tuple[str, str]:
     """A title and a description, in the campaign's own words and language."""
     texts = texts_of(campaign)
     sound = texts["sound_on" if campaign.sound else "sound_off"]
-    return texts["title"], f"{texts['instructions']}\n\n{sound}"
+    return texts["title"], f"{instructions_of(campaign)}\n\n{sound}"

@@ -19,26 +19,45 @@ class ConsentSerializer(Serializer[Any]):
     version = fields.CharField(help_text="The version of the consent text that was shown.")
 
 
-def by_slot(one: dict[str, Any], **options: Any) -> fields.Field[Any, Any, Any, Any]:
-    """One value or, with several captions a screen, a list with one for each."""
-    listed = {"type": "array", "items": one, "minItems": 1}
-
-    @extend_schema_field({"oneOf": [one, listed]})
-    class BySlot(fields.JSONField):
+def of_shape(shape: dict[str, Any], **options: Any) -> fields.Field[Any, Any, Any, Any]:
+    @extend_schema_field(shape)
+    class Shaped(fields.JSONField):
         pass
 
-    return BySlot(**options)
+    return Shaped(**options)
+
+
+def one_or_list(one: dict[str, Any]) -> dict[str, Any]:
+    return {"oneOf": [one, {"type": "array", "items": one, "minItems": 1}]}
+
+
+def by_slot(one: dict[str, Any], **options: Any) -> fields.Field[Any, Any, Any, Any]:
+    """One value or, with several captions a screen, a list with one for each."""
+    return of_shape(one_or_list(one), **options)
+
+
+def spans_by_slot(**options: Any) -> fields.Field[Any, Any, Any, Any]:
+    span = {"type": "array", "items": {"oneOf": [{"type": "integer"}, {"type": "string"}]}}
+    shape = {"type": "array", "items": {"type": "array", "items": span}}
+    return of_shape(shape, required=False, **options)
+
+
+SCORE = {"type": "integer", "minimum": 0, "maximum": 100}
 
 
 class LastAnswerSerializer(Serializer[Any]):
-    score = by_slot(
-        {"type": "integer", "minimum": 0, "maximum": 100},
+    score = of_shape(
+        {"oneOf": [SCORE, {"type": "array", "items": one_or_list(SCORE), "minItems": 1}]},
         allow_null=True,
-        help_text="Null reports a broken video.",
+        help_text="By slot, then by question. Null reports a broken video.",
     )
     seconds_played = fields.FloatField(min_value=0, default=0)
     changes = fields.IntegerField(
         min_value=0, default=0, help_text="Raise it by one to change the last rating."
+    )
+    seconds_on_screen = fields.FloatField(min_value=0, required=False)
+    marks = spans_by_slot(
+        help_text='For each slot, its marks: [start, end, "minor" or "major"], in code points.'
     )
 
 
@@ -57,10 +76,12 @@ class ShownItemSerializer(Serializer[Any]):
     video = fields.CharField()
     seconds = fields.FloatField(allow_null=True, help_text="The video's length, if it is known.")
     caption = by_slot({"type": "string"})
+    reading = fields.FloatField(required=False, help_text="The seconds that a skim would take.")
 
 
 class PracticeItemSerializer(ShownItemSerializer):
     fits = by_slot({"type": "boolean"})
+    planted = spans_by_slot(help_text="For each slot, the [start, end] of its false sentences.")
 
 
 class ShownHitSerializer(Serializer[Any]):

@@ -45,9 +45,12 @@ def add_actions(parser: ArgumentParser) -> None:
     action("list", "name every campaign", on_campaign=False)
     action("status", "show progress, and how many more people are needed")
     action("items", "print every HIT's items as CSV")
-    action("ratings", "print the finished HITs' ratings as CSV").add_argument(
-        "--unfinished", action="store_true", help="include unfinished HITs, which results leave out"
-    )
+    for name, what in (("ratings", "ratings"), ("marks", "marked errors")):
+        action(name, f"print the finished HITs' {what} as CSV").add_argument(
+            "--unfinished",
+            action="store_true",
+            help="include unfinished HITs, which results leave out",
+        )
     action("invite", "print a personal link for each person").add_argument(
         "people", nargs="+", metavar="PERSON", help="a name or address, kept apart from ratings"
     )

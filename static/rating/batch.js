@@ -36,7 +36,8 @@ async function takePart() {
   const memoryKey = [hitKey, location.pathname, query.get("assignmentId"), query.get("workerId")].join();
   const work = recall(memoryKey) ?? { answers: [] };
   const items = columns.filter(Boolean);
-  const hit = { practice, items, min_watch: page.min_watch, last: work.answers.at(-1) };
+  const last = work.answers.at(-1);
+  const hit = { practice, items, min_watch: page.min_watch, last, key: memoryKey };
   const local = localTransport(hit, finish);
   for (const answer of work.answers) local.save(hit, answer);
 
@@ -47,7 +48,13 @@ async function takePart() {
       began: work.began,
       ended: work.ended,
       min_watch: hit.min_watch,
-      ratings: answers.map((answer) => [answer.score, answer.seconds_played, answer.changes]),
+      ratings: answers.map((answer) => [
+        answer.score,
+        answer.seconds_played,
+        answer.changes,
+        answer.seconds_on_screen,
+        answer.marks ?? [],
+      ]),
     });
     const ready = { disabled: false, hidden: false, textContent: page.texts.submit };
     byId("hand-in").after(Object.assign(byId("batch-submit"), ready));

@@ -1,16 +1,16 @@
 import { fill, pressOnEnter, showProgress } from "./dom.js";
-import { bySlot } from "./item/slots.js";
+import { feedbackOn } from "./feedback.js";
+import { recall, remember } from "./memory.js";
 import { showNotice } from "./notice.js";
 
 export async function practise(screen, texts, hit) {
   const total = hit.practice.length;
   for (const [index, item] of hit.practice.entries()) {
-    const fits = bySlot(item.fits);
     showProgress(fill(texts.practice_progress, { number: index + 1, total }), 0);
     await screen.ask(item, {
       following: hit.practice[index + 1] ?? hit.items[0],
       label: texts.next,
-      feedback: (scores) => scores.map((score, slot) => feedbackOn(score, fits[slot], texts)),
+      feedback: (scores, marks) => feedbackOn(item, scores, marks, screen.questions, texts),
     });
   }
   if (!total || !hit.items.length) return;
@@ -18,13 +18,6 @@ export async function practise(screen, texts, hit) {
   const started = showNotice(texts.practised_title, text, { onward: texts.start });
   pressOnEnter("onward");
   await started;
-}
-
-function feedbackOn(score, fits, texts) {
-  if (fits) {
-    return texts.practice_fits + " " + (score > 50 ? texts.practice_agreed : texts.practice_higher);
-  }
-  return texts.practice_unrelated + " " + (score < 50 ? texts.practice_agreed : texts.practice_lower);
 }
 
 /** The latest answer, counting those that an earlier page left unsent, or null. */
@@ -38,7 +31,10 @@ export function lastAnswer(hit, outbox) {
 export async function rateItems(screen, texts, hit, outbox) {
   const total = hit.items.length;
   let last = lastAnswer(hit, outbox);
-  let interrupted;
+  // Marks take long to make, so those on the open screen outlast a reload.
+  const draftKey = (hit.save_url ?? hit.key)?.concat("draft");
+  const keepDraft = (draft) => draftKey && remember(draftKey, draft);
+  let interrupted = draftKey && recall(draftKey);
   const reported = new Set(hit.reported);
   const noteReport = ({ position, score }) => reported[score === null ? "add" : "delete"](position);
   outbox.waiting.forEach(noteReport);
@@ -61,23 +57,34 @@ export async function rateItems(screen, texts, hit, outbox) {
   }
 
   function send(position, answer, changes) {
-    const seconds = Math.round(answer.seconds * 100) / 100;
-    last = { position, score: answer.score, seconds_played: seconds, changes };
+    const rounded = (seconds) => Math.round(seconds * 100) / 100;
+    const { score, marks } = answer;
+    const [played, onScreen] = [answer.seconds, answer.onScreen].map(rounded);
+    last = { position, score, seconds_played: played, changes, seconds_on_screen: onScreen };
+    if (marks && score !== null) last.marks = marks;
     noteReport(last);
     outbox.add(last);
   }
 
   while ((last?.position ?? 0) < total) {
     const position = (last?.position ?? 0) + 1;
-    const answer = await askAt(position, { canGoBack: Boolean(last), earlier: interrupted });
-    interrupted = answer.back ? answer : undefined;
+    const answer = await askAt(position, {
+      canGoBack: Boolean(last),
+      earlier: interrupted?.position === position ? interrupted : undefined,
+      onChange: (given) => given.marks && keepDraft({ ...given, position }),
+    });
+    interrupted = answer.back && { ...answer, position };
     if (!answer.back) {
       send(position, answer, 0);
+      keepDraft(null);
       continue;
     }
     const watched = last.score !== null;
-    const earlier = { score: last.score, seconds: last.seconds_played, watched, reportable: true };
+    const { score, marks, seconds_played: seconds, seconds_on_screen: onScreen } = last;
+    const earlier = { score, marks, seconds, onScreen, watched, read: watched, reportable: true };
     const changed = await askAt(last.position, { earlier, note: texts.changing });
-    if (String(changed.score) !== String(last.score)) send(last.position, changed, last.changes + 1);
+    if (substance(changed) !== substance(last)) send(last.position, changed, last.changes + 1);
   }
 }
+
+const substance = ({ score, marks }) => JSON.stringify([score, score === null ? null : marks]);

@@ -1,6 +1,6 @@
 /**
  * A transport that sends nothing. Once `hit` is rated, its state is what `finish(answers)` returns.
- * Each answer is {position, score, seconds_played, changes}.
+ * Each answer is as the server would be sent it.
  */
 export function localTransport(hit, finish) {
   const answers = [];

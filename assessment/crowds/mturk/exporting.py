@@ -74,11 +74,14 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
         items = [*map(placed, content["items"]), *[None] * (len(columns) - hit.screens)]
         practice = [placed(item) for item in content["practice"]]
         rows.append([hit_key(campaign, hit), *map(inert_json, [practice, *items])])
+    longest_row = max(sum(map(len, row)) for row in rows)
     template = batch_template(campaign)
+    if len(template) + longest_row > LARGEST_PAGE:
+        template = batch_template(campaign, packed=True)
     lacks = set(map(lack, hits))
     notes = [
         *_notes_on_videos({_address(video, base) for video in videos}),
-        *_notes_on_size(len(template), max(sum(map(len, row)) for row in rows)),
+        *_notes_on_size(len(template), longest_row),
     ]
     if len(lacks) > 1:
         notes.append("Some of these HITs need more people than that. Export again after importing.")
@@ -139,6 +142,8 @@ def _notes_on_size(template: int, longest_row: int) -> list[str]:
     if template + longest_row > LARGEST_PAGE:
         return [
             f"A filled template has up to {template + longest_row:,} bytes. Turkle takes that, "
-            f"but MTurk's limit is {LARGEST_PAGE:,}, which needs shorter HITs."
+            f"but MTurk's limit is {LARGEST_PAGE:,}, so do not upload this batch there: its "
+            "captions are too long. Use `dacap mturk publish`, which has no such limit, or a "
+            "campaign with shorter HITs."
         ]
     return []

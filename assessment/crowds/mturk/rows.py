@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from assessment.collection.saving import MOST_CHANGES, Answer, Terms
+from assessment.collection.answers import Answer, read_marks
+from assessment.collection.saving import MOST_CHANGES, Terms
 from assessment.crowds.mturk.sites import MTURK, TURKLE
 from captioning.errors import UserError
 from captioning.formats.files.tables import clean_cell, read_table
@@ -126,8 +127,14 @@ def _answer_in(cells: Cells) -> object:
 
 def _rating(rating: Any) -> Answer:
     match rating:
-        case [score, int() | float() as seconds, int(changes)] if 0 <= changes <= MOST_CHANGES:
-            return Answer(score, seconds, changes)
+        case [score, int() | float() as seconds, int(changes), *more] if (
+            0 <= changes <= MOST_CHANGES
+        ):
+            match more:
+                case []:  # from a template of an earlier version
+                    return Answer(score, seconds, changes)
+                case [None | int() | float() as on_screen, marks]:
+                    return Answer(score, seconds, changes, read_marks(marks), on_screen)
     raise UserError("one of its ratings is not as the rating page wrote it.")
 
 

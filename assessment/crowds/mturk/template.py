@@ -2,24 +2,26 @@
 
 import json
 import re
+import zlib
+from base64 import b64encode
 from pathlib import Path
 from posixpath import normpath
 from typing import Any
 
 from django.contrib.staticfiles import finders
+from django.db.models import Max
 from django.template.loader import render_to_string
 
 from assessment.collection.content import page_content
 from assessment.crowds.mturk.sites import PREVIEW_ID, SUBMIT_ORIGINS, SUBMIT_PATH
 from assessment.models import Campaign
 
-STYLES = ("rating.css", "item/item.css")
-STYLES_FOR_SEVERAL = (*STYLES, "item/several.css")
 # Texts that no script here reads: they are in the screens already, or only a server calls for them.
 _UNREAD = re.compile(
     r"(consent|instructions|keys|sound_on|sound_off|statement|gone|offline|server_trouble|resume"
     r"|revisit|rated_elsewhere|moved_on|out_of_turn|caught_up|finished|unfinished|lapsed|unearned"
-    r"|erased|erasure|paused|closed|busy|done|tried|bad_link|link_gone)(_title)?"
+    r"|erased|erasure|paused|closed|busy|done|tried|bad_link|link_gone"
+    r"|marking|marking_keys|mark|mark_once|mark_twice|mark_thrice|minor_means|major_means)(_title)?"
 )
 _IMPORT = re.compile(r'^import .* from "(\..+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
@@ -42,10 +44,12 @@ def inert_json(value: object) -> str:
 def item_columns(campaign: Campaign) -> list[str]:
     """A column for each screen, since long captions would overflow one cell of a spreadsheet."""
     most = max(design.size // design.per_screen for design in campaign.designs)
+    most = max(most, campaign.hits.aggregate(most=Max("screens", default=0))["most"])
     return [f"item{position}" for position in range(1, most + 1)]
 
 
-def batch_template(campaign: Campaign) -> str:
+def batch_template(campaign: Campaign, packed: bool = False) -> str:
+    """If `packed`, its script and styles are compressed, which leaves more room for captions."""
     page: dict[str, Any] = page_content(campaign) | {
         "platform": True,
         "preview_id": PREVIEW_ID,
@@ -54,19 +58,28 @@ def batch_template(campaign: Campaign) -> str:
     }
     screens = render_to_string("rating/screens.html", {"page": page, "texts": page["texts"]})
     page["texts"] = {key: text for key, text in page["texts"].items() if not _UNREAD.fullmatch(key)}
-    styles = STYLES_FOR_SEVERAL if campaign.per_screen > 1 else STYLES
+    listed = campaign.per_screen > 1 or campaign.mark_errors or len(campaign.asked) > 1
+    sheets = ["rating.css", "item/item.css"]
+    sheets += ["item/several.css"] * listed + ["item/marks.css"] * campaign.mark_errors
+    styles = _squeezed("".join(map(_static, sheets)))
+    script = _with_short_names(_squeezed(_joined("batch.js", set())))
     html = render_to_string(
         "mturk/template.html",
         {
-            "styles": _squeezed("".join(map(_static, styles))),
+            "styles": "" if packed else styles,
+            "packed": _packed([styles, script]) if packed else "",
             "screens": screens.replace("$", "&#36;"),
             "page": inert_json(page),
             "variables": [f"${{{name}}}" for name in ("hit", "practice", *item_columns(campaign))],
-            "script": _with_short_names(_squeezed(_joined("batch.js", set()))),
+            "script": _squeezed(_static("unpack.js")) if packed else script,
         },
     )
     # Both platforms limit a template's size, and MTurk refuses characters of four bytes.
     return _INDENT.sub("", html).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _packed(value: object) -> str:
+    return b64encode(zlib.compress(json.dumps(value).encode(), 9)).decode()
 
 
 def _joined(module: str, seen: set[str]) -> str:

@@ -14,6 +14,7 @@ from django.template.loader import render_to_string
 from assessment.collection.dataframes import items_csv
 from assessment.models import Campaign
 from assessment.results.findings import Findings, campaign_findings, ratings_csv
+from assessment.results.marks import marks_csv
 from assessment.results.reports import tables
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.protocol import recruitment, wordings_used
@@ -49,11 +50,17 @@ class Export:
 
 
 def export(campaign: Campaign, name: str, method: str | None = None) -> bytes:
-    """The content of one of `EXPORTS`, with the campaign read by `method`."""
-    if name not in EXPORTS:
-        raise UserError(f"There is no export {name!r}. Choose from {', '.join(EXPORTS)}.")
-    content = EXPORTS[name].make(campaign, campaign_findings(campaign, method))
+    """The content of one of `ALL_EXPORTS`, with the campaign read by `method`."""
+    if name not in ALL_EXPORTS:
+        choices = ", ".join(exports_of(campaign))
+        raise UserError(f"There is no export {name!r}. Choose from {choices}.")
+    content = ALL_EXPORTS[name].make(campaign, campaign_findings(campaign, method))
     return content.encode() if isinstance(content, str) else content
+
+
+def exports_of(campaign: Campaign) -> dict[str, Export]:
+    """Those that have something to say of this campaign."""
+    return EXPORTS | (ON_MARKS if campaign.mark_errors else {})
 
 
 def content_type(name: str) -> str:
@@ -97,14 +104,21 @@ def _report(campaign: Campaign, findings: Findings) -> str:
 
 
 def _bundle(campaign: Campaign, findings: Findings) -> bytes:
-    names = ("ratings.csv", "items.csv", "results.json", "table.csv", "methods.txt")
+    names: tuple[str, ...] = (
+        "ratings.csv",
+        "items.csv",
+        "results.json",
+        "table.csv",
+        "methods.txt",
+    )
+    names += ("marks.csv",) * campaign.mark_errors
     context: dict[str, object] = {"campaign": campaign, "result": findings.result}
     context |= {"wordings": wordings_used(campaign), "recruitment": recruitment(campaign)}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.writestr("README.txt", render_to_string("reports/bundle.txt", context))
         for name in names:
-            bundle.writestr(name, EXPORTS[name].make(campaign, findings))
+            bundle.writestr(name, ALL_EXPORTS[name].make(campaign, findings))
     return file.getvalue()
 
 
@@ -130,3 +144,5 @@ EXPORTS = {
         for kind in ("svg", "pdf")
     },
 }
+ON_MARKS = {"marks.csv": Export("Marked errors", lambda campaign, findings: marks_csv(campaign))}
+ALL_EXPORTS = EXPORTS | ON_MARKS

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from statistics import median
 
@@ -12,6 +13,7 @@ from assessment.collection.dataframes import finished_assignments
 from assessment.collection.earnings import PAY, earning
 from assessment.method.design import CONTROL_KINDS, Method
 from assessment.method.quality import reliability
+from assessment.method.questions import USUAL
 from assessment.method.result import Result
 from assessment.method.signature import Role
 from assessment.models import Campaign
@@ -73,11 +75,24 @@ def _asked(campaign: Campaign) -> Iterator[str]:
     used = wordings_used(campaign)
     for wording, hits in used:
         subject = f"In {count(hits, 'HIT')}, they" if len(used) > 1 else "They"
-        yield (
-            f"{subject} rated the statement “{wording['statement']}”, from “{wording['low']}” (0) "
-            f"to “{wording['high']}” (100), after these instructions: "
-            f"“{' '.join(wording['instructions'].split())}”"
+        questions = campaign.asked
+        if not campaign.questions:
+            questions = (
+                replace(USUAL, **{key: wording[key] for key in ("statement", "low", "high")}),
+            )
+        statements = "; ".join(
+            f"“{one.statement}”{f' ({one.name})' * bool(campaign.questions)}, from “{one.low}” (0) "
+            f"to “{one.high}” (100)"
+            for one in questions
         )
+        yield (
+            f"{subject} rated the statement{'s' * (len(questions) > 1)} {statements}, after these "
+            f"instructions: “{' '.join(wording['instructions'].split())}”"
+        )
+    if turned := [one.name for one in campaign.asked if one.direction == "lower"]:
+        yield f"Scores for {', '.join(turned)} were turned round, so that higher is better."
+    if campaign.mark_errors:
+        yield "They marked the false words of each caption as minor or major errors."
 
 
 def _recruited(campaign: Campaign) -> str:

@@ -20,7 +20,8 @@ from assessment.collection.admission import invited_name
 from assessment.method.result import Verdict
 from assessment.models import Assessor, Campaign
 from assessment.results.findings import campaign_result
-from dacap.api.base import Reading, checked, text, texts
+from captioning.errors import UserError
+from dacap.api.base import Reading, asked, checked, text, texts
 
 
 class VerdictSerializer(DataclassSerializer[Verdict]):
@@ -52,6 +53,10 @@ class OverruleSerializer(Serializer[Any]):
     reason = text(help_text="It shows in the result's signature.")
 
 
+class QuestionSerializer(Serializer[Any]):
+    question = text(help_text="By default, the first.")
+
+
 class AssessorViews(mixins.DestroyModelMixin, Reading):
     queryset = Assessor.objects.none()
     serializer_class = AssessorSerializer
@@ -70,11 +75,15 @@ class AssessorViews(mixins.DestroyModelMixin, Reading):
     def perform_destroy(self, instance: Any) -> None:
         erase_assessor(instance)
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[QuestionSerializer], responses=OpenApiTypes.OBJECT)
     @action(detail=True)
     def scores(self, request: Request, campaign_id: int, pk: int) -> Response:
-        """Their scores, by kind of item."""
-        return Response(scores_by_kind(self.get_object()))
+        """Their scores, by kind of item, with higher meaning better."""
+        names = [question.name for question in self.campaign.asked]
+        name = asked(QuestionSerializer, request).get("question") or names[0]
+        if name not in names:
+            raise UserError(f"There is no question {name!r}. Choose from {', '.join(names)}.")
+        return Response(scores_by_kind(self.get_object(), names.index(name)))
 
     @extend_schema(request=OverruleSerializer)
     @action(["post"], detail=True)

@@ -15,8 +15,9 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from assessment.results.examples import ORDERS, Example, captions_behind
 from assessment.results.findings import campaign_findings
+from assessment.results.marks import marked_readings, marked_texts
 from assessment.results.metric_jobs import start_scoring
-from assessment.results.reports.exports import EXPORTS, content_type, export
+from assessment.results.reports.exports import ALL_EXPORTS, content_type, export
 from dacap.api.base import Reading, asked, checked, text, texts
 from dacap.api.campaigns.serializers import method_field
 from dacap.api.jobs import JobSerializer, metrics_field
@@ -40,6 +41,22 @@ class ExampleSerializer(DataclassSerializer[Example]):
         dataclass = Example
 
 
+class MarksQuerySerializer(ReadingSerializer):
+    system = text()
+
+
+class MarkedTextSerializer(Serializer[Any]):
+    assessor = text()
+    systems = texts()
+    video = text()
+    video_url = text()
+    text = fields.CharField(help_text="As it was shown.")
+    marks = fields.ListField(
+        child=fields.ListField(), help_text="Each is [start, end, severity], in code points."
+    )
+    scores = fields.DictField(child=fields.IntegerField(), help_text="By question.")
+
+
 class ScoringSerializer(Serializer[Any]):
     metrics = metrics_field()
 
@@ -59,6 +76,15 @@ class ResultViews(Reading):
         examples = captions_behind(self.get_object(), **asked(ExamplesQuerySerializer, request))
         return self.page_of(examples, ExampleSerializer)
 
+    @extend_schema(parameters=[MarksQuerySerializer], responses=MarkedTextSerializer(many=True))
+    @action(detail=True)
+    def marks(self, request: Request, pk: int) -> Response:
+        """Systems' captions with the errors that a kept assessor marked, worst first."""
+        campaign = self.get_object()
+        readings = marked_readings(campaign, **asked(MarksQuerySerializer, request))
+        shown = marked_texts(campaign, self.paginate_queryset(readings) or [])
+        return self.get_paginated_response(MarkedTextSerializer(shown, many=True).data)
+
     @extend_schema(request=ScoringSerializer, responses={202: JobSerializer})
     @action(["post"], detail=True, url_path="jobs/metrics")
     def start_metrics(self, request: Request, pk: int) -> Response:
@@ -67,7 +93,10 @@ class ResultViews(Reading):
         return Response(JobSerializer(job).data, 202)
 
     @extend_schema(
-        parameters=[ReadingSerializer, OpenApiParameter("name", str, "path", enum=list(EXPORTS))],
+        parameters=[
+            ReadingSerializer,
+            OpenApiParameter("name", str, "path", enum=list(ALL_EXPORTS)),
+        ],
         responses={(200, "*/*"): OpenApiTypes.BINARY},
     )
     @action(detail=True, url_path="exports/<str:name>")

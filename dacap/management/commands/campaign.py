@@ -20,6 +20,7 @@ from assessment.crowds.links import invite, open_link
 from assessment.crowds.pay.payroll import payroll_csv
 from assessment.models import Campaign
 from assessment.results.findings import SIMULATED_NOTE, ratings_csv
+from assessment.results.marks import marks_csv
 from assessment.results.reports.text import render_figures
 from captioning.datasets.queries import find_dataset
 from captioning.errors import count, name_some
@@ -137,6 +138,11 @@ class Command(DacapCommand):
 
     def run_ratings(self, campaign: Campaign, options: dict[str, Any]) -> None:
         self.stdout.write(ratings_csv(campaign, options["unfinished"]))
+
+    def run_marks(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        if not campaign.mark_errors:
+            self.note(f"{campaign} was created without --mark-errors, so it has no marks.")
+        self.stdout.write(marks_csv(campaign, options["unfinished"]))
 
     def run_invite(self, campaign: Campaign, options: dict[str, Any]) -> None:
         self.stdout.write(write_csv(["person", "link"], invite(campaign, options["people"])))

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from assessment.campaigns.creating import find_campaign
 from assessment.results.findings import campaign_scores
-from assessment.results.reports.exports import EXPORTS, export
+from assessment.results.reports.exports import ALL_EXPORTS, export, exports_of
 from dacap.management.campaign_options import add_reading_options
 from dacap.management.command import DacapCommand
 
@@ -16,7 +16,10 @@ class Command(DacapCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the campaign")
         parser.add_argument(
-            "files", metavar="FILE", nargs="*", help=f"default: all of {', '.join(EXPORTS)}"
+            "files",
+            metavar="FILE",
+            nargs="*",
+            help=f"default: all that apply of {', '.join(ALL_EXPORTS)}",
         )
         parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
         add_reading_options(parser)
@@ -24,7 +27,7 @@ class Command(DacapCommand):
     def handle(self, **options: Any) -> None:
         campaign = find_campaign(options["name"])
         campaign_scores(campaign, options["metrics"].split(","), self.progress)
-        for name in options["files"] or EXPORTS:
+        for name in options["files"] or exports_of(campaign):
             content = export(campaign, name, options["method"])
             options["out"].mkdir(parents=True, exist_ok=True)
             (options["out"] / name).write_bytes(content)

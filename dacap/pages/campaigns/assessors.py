@@ -27,6 +27,8 @@ KINDS = {
     "system": "Systems' captions",
     "repeat": "Repeats",
     "degraded": "Degraded references",
+    "planted": "With false sentences put in",
+    "shortened": "With much left out",
     "mismatch": "Captions of other videos",
 }
 DECISIONS = {"filter": None, "keep": True, "drop": False}
@@ -66,8 +68,8 @@ def _verdicts(campaign: Campaign) -> dict[str, Verdict]:
     return {verdict.id: verdict for verdict in campaign_result(campaign).assessors}
 
 
-def _strips(assessor: Assessor) -> list[Strip]:
-    scores = scores_by_kind(assessor)
+def _strips(assessor: Assessor, question: int) -> list[Strip]:
+    scores = scores_by_kind(assessor, question)
     strips = []
     for kind, label in KINDS.items():
         if own := scores.get(kind):
@@ -109,7 +111,7 @@ def assessor(request: HttpRequest, pk: int, assessor: int) -> HttpResponse:
         "campaign": campaign,
         "assessor": found,
         "verdict": _verdicts(campaign).get(found.pseudonym),
-        "strips": _strips(found),
+        "plots": [(one, _strips(found, number)) for number, one in enumerate(campaign.asked)],
         "assignments": page_of(request, found.assignments.select_related("hit"), 20),
     }
     return page(request, "campaigns/assessor.html", context, Overrule(request, found))

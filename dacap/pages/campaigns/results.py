@@ -1,5 +1,6 @@
 """A campaign's results, the captions behind them, and what can be taken away."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -19,8 +20,15 @@ from assessment.method.design import METHODS
 from assessment.models import Campaign
 from assessment.results.examples import ORDERS, captions_behind, per_caption_metrics
 from assessment.results.findings import Findings, campaign_findings, campaign_result
+from assessment.results.marks import marked_readings, marked_texts
 from assessment.results.metric_jobs import scoring_jobs, start_scoring
-from assessment.results.reports.exports import EXPORTS, FIGURE_TITLES, content_type, export
+from assessment.results.reports.exports import (
+    ALL_EXPORTS,
+    FIGURE_TITLES,
+    content_type,
+    export,
+    exports_of,
+)
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.tables import BLANK, Line, ResultsTable, results_table
 from captioning.errors import UserError
@@ -31,8 +39,6 @@ from dacap.pages.jobs import recent_jobs
 from dacap.templatetags.pages import metric_title
 
 HUMAN = "human"
-# Figures have their links beside them.
-FILES = [(name, one.title) for name, one in EXPORTS.items() if name[:-4] not in FIGURE_TITLES]
 
 
 @dataclass(frozen=True)
@@ -76,11 +82,15 @@ def _method(request: HttpRequest, campaign: Campaign) -> str:
     return method if method in METHODS else campaign.method
 
 
-def _systems(campaign: Campaign, findings: Findings) -> dict[str, str]:
+def _by_place(campaign: Campaign, among: Collection[str]) -> dict[str, str]:
     """Names by their key in an address: a system's place in the campaign, which never changes."""
-    names = {str(place): name for place, name in enumerate(campaign.shown_systems.values())}
-    names = {place: name for place, name in names.items() if name in findings.scores}
-    return names | ({HUMAN: findings.result.human.name} if findings.result.human else {})
+    names = enumerate(campaign.shown_systems.values())
+    return {str(place): name for place, name in names if name in among}
+
+
+def _systems(campaign: Campaign, findings: Findings) -> dict[str, str]:
+    human = findings.result.human
+    return _by_place(campaign, findings.scores) | ({HUMAN: human.name} if human else {})
 
 
 def _linked_rows(
@@ -135,7 +145,12 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
             if all(row.get(metric) is None for row in findings.metrics.values())
         ],
         "paragraph": methods_paragraph(campaign, findings),
-        "files": FILES,
+        # Figures have their links beside them.
+        "files": [
+            (name, one.title)
+            for name, one in exports_of(campaign).items()
+            if not name.endswith((".svg", ".pdf"))
+        ],
         **recent_jobs(scoring_jobs(campaign)),
     }
     offered = MoreMetrics(request, campaign), Columns(request, campaign)
@@ -168,6 +183,28 @@ def examples(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "results/examples.html", context | {"page": page_of(request, found, 12)})
 
 
+@require_safe
+def marks(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = get_campaign(pk)
+    method = _method(request, campaign)
+    result = campaign_result(campaign, method)
+    rated = {row.name for row in (*result.systems, *result.out_of_competition)}
+    systems, system = _by_place(campaign, rated), request.GET.get("system", "")
+    if system and system not in systems:
+        raise Http404
+    shown = page_of(request, marked_readings(campaign, systems.get(system), method), 12)
+    context = {
+        "campaign": campaign,
+        "method": method,
+        "systems": systems,
+        "system": system,
+        "name": systems.get(system),
+        "page": shown,
+        "texts": marked_texts(campaign, list(shown)),
+    }
+    return render(request, "results/marks.html", context)
+
+
 def attachment(campaign: Campaign, name: str, content: str | bytes) -> HttpResponse:
     saved_as = f"{slugify(campaign.name) or 'campaign'}-{name}"
     headers = {"Content-Disposition": content_disposition_header(True, saved_as)}
@@ -177,7 +214,7 @@ def attachment(campaign: Campaign, name: str, content: str | bytes) -> HttpRespo
 @require_safe
 def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     campaign = get_campaign(pk)
-    if name not in EXPORTS:
+    if name not in ALL_EXPORTS:
         raise Http404
     return attachment(campaign, name, export(campaign, name, _method(request, campaign)))
 

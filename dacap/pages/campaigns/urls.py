@@ -18,6 +18,7 @@ urlpatterns = [
     path("pay/pay.csv", payroll.download, name="pay-file"),
     path("results/", results.results, name="results"),
     path("results/captions/", results.examples, name="examples"),
+    path("results/marks/", results.marks, name="marks"),
     path("results/figures/<slug:name>.svg", results.figure, name="figure"),
     path("results/files/<str:name>", results.download, name="download"),
     path("settings/", campaign_settings.settings, name="campaign-settings"),
