@@ -17,7 +17,7 @@ from assessment.campaigns.sample import (
 )
 from assessment.campaigns.sizing import design_for
 from assessment.method.hits import layout
-from assessment.method.questions import OVERALL, USUAL
+from assessment.method.questions import OVERALL, USUAL, choose_questions
 from assessment.models import Campaign, Clip
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import checked_name, find_named
@@ -63,8 +63,11 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
         dataset=dataset,
         simulated=dataset.simulated,
         system_items=design.system_items,
-        notes=notes + design_notes + layout.anchor_advice(plain, anchor),
+        long_text=design.long_text,
+        notes=notes + design_notes + choose_questions(chosen.questions)[1],
     )
+    if not design.long_text:
+        campaign.notes += layout.anchor_advice(plain, anchor)
     decided = replace(
         chosen,
         split=split,

@@ -16,12 +16,21 @@ from assessment.campaigns.sample import check_sample_size, gap_notes, sample_ord
 from assessment.campaigns.sizing import (
     TYPICAL_VIDEO_SECONDS,
     design_for,
+    effort_for,
+    has_long_text,
     mean_lengths,
-    seconds_per_item,
 )
 from assessment.method.design import MOST_PER_SCREEN, SECONDS_BEFORE_HIT, Design
 from assessment.method.hits import layout
-from assessment.method.planning.sample_size import VIDEOS, Plan, Study, plan
+from assessment.method.planning.sample_size import (
+    DROPPED,
+    VIDEOS,
+    Plan,
+    Study,
+    plan,
+    smallest_for_gap,
+)
+from assessment.method.questions import choose_questions
 from captioning.datasets.browsing import how_many
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import PLAYABLE, videos_in
@@ -66,6 +75,8 @@ class Estimate:
     per_screen: int = 1
     # To detect USUAL_GAP, given as many videos as that takes: what designs are compared by.
     hours_for_usual_gap: float | None = None
+    # Whether it has the controls for descriptions.
+    long_text: bool = False
 
 
 def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
@@ -108,8 +119,8 @@ def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Est
         hits = len(draft_campaign(dataset, **options).hits)
 
     items = slots / hits + design.control_items
-    seconds = items * seconds_per_item(read, chosen.min_watch, per_screen)
-    seconds += SECONDS_BEFORE_HIT * (per_screen > 1)
+    seconds = design.seconds(effort_for(chosen, read), items)
+    seconds += SECONDS_BEFORE_HIT * (per_screen > 1 or design.long_text)
     minutes, attempts, reward = seconds / 60, chosen.attempts_for(hits), chosen.reward
     people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
     people = min(chosen.assessors or people, attempts)
@@ -128,10 +139,11 @@ def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Est
         cost=None if reward is None else attempts * reward,
         hourly_pay=None if reward is None else float(reward) * 60 / minutes,
         detectable_gap=gap,
-        notes=(*notes, *design_notes, *power_notes, *leaks),
+        notes=(*notes, *design_notes, *choose_questions(chosen.questions)[1], *power_notes, *leaks),
         assessors=people,
         per_screen=per_screen,
-        hours_for_usual_gap=_hours_for_usual_gap(chosen, per_screen, read),
+        hours_for_usual_gap=_hours_for_usual_gap(chosen, design, read),
+        long_text=design.long_text,
         power_notes=tuple(power_notes),
         most_cost=None
         if reward is None
@@ -156,22 +168,27 @@ def compare_designs(dataset: Dataset, **options: Any) -> list[Estimate]:
         return []
     if several.per_screen == 1:
         return []
-    # On its own, an estimate for one caption a screen counts only the rating.
-    single = replace(single, hours=single.hours + single.assignments * SECONDS_BEFORE_HIT / 3600)
+    # On its own, an estimate for one short caption a screen counts only the rating.
+    before = single.assignments * SECONDS_BEFORE_HIT * (not single.long_text)
+    single = replace(single, hours=single.hours + before / 3600)
     return sorted([single, several], key=lambda design: design.hours_for_usual_gap or 0)
 
 
 def _hours_for_usual_gap(
-    chosen: CampaignOptions, per_screen: int, clips: Sequence[layout.Clip]
+    chosen: CampaignOptions, design: Design, clips: Sequence[layout.Clip]
 ) -> float | None:
-    systems, (seconds, words) = len(clips[0].captions), mean_lengths(clips, chosen.min_watch)
+    systems, effort = len(clips[0].captions), effort_for(chosen, clips)
     if systems < 2:
         return None
-    # A plan refuses lengths of zero.
-    lengths = max(seconds, 0.1), max(words, 1)
-    return plan(
-        systems, *lengths, 0, gap=USUAL_GAP, method=chosen.method, per_screen=per_screen
-    ).hours
+    study = Study(systems, effort.seconds(design.per_screen), 0, chosen.method, 1, 1, 0, DROPPED)
+    study = replace(
+        study,
+        per_screen=design.per_screen,
+        seconds_before=SECONDS_BEFORE_HIT,
+        long_text=effort if design.long_text else None,
+        omissions=design.omissions,
+    )
+    return smallest_for_gap(study, USUAL_GAP).hours
 
 
 def _detectable_gap(
@@ -201,10 +218,9 @@ def _detectable_gap(
 def _lays_out(clips: Sequence[layout.Clip], design: Design, chosen: CampaignOptions) -> bool:
     """Whether these videos alone give sound HITs, and no more of them than the design says."""
     uniform = chosen.uniform_text
+    rules: dict[str, Any] = {"anchor": chosen.anchor or None, "effort": effort_for(chosen, clips)}
     try:
-        hits = layout.build_hits(
-            clips, clips, design, 0, anchor=chosen.anchor or None, uniform=uniform
-        )
+        hits = layout.build_hits(clips, clips, design, 0, uniform=uniform, **rules)
     except UserError:
         return False
     return len(hits) == design.hits_for(layout.slots_in(clips, design.per_screen, uniform))
@@ -279,7 +295,7 @@ def first_clips(
 
 def plan_for_dataset(dataset: Dataset, hourly_pay: float, **goal: Any) -> Plan:
     """`plan`, with the dataset's systems, lengths and videos. With no goal, it rates them all."""
-    chosen = CampaignOptions()
+    chosen = CampaignOptions(method=goal.get("method", "guarded"))
     systems, pool, notes = rateable(dataset, chosen)
     clips = first_clips(dataset, pool, systems, chosen)
     seconds, words = mean_lengths(clips, None)
@@ -289,6 +305,7 @@ def plan_for_dataset(dataset: Dataset, hourly_pay: float, **goal: Any) -> Plan:
         "systems": len(systems),
         "video_seconds": seconds,
         "caption_words": words,
+        "long_text": has_long_text(chosen, clips, words),
     }
     planned = plan(hourly_pay=hourly_pay, most_videos=len(pool), **measured | goal)
     found = (

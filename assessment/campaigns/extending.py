@@ -9,10 +9,11 @@ from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.costs import highest_reward
 from assessment.campaigns.hit_rows import for_layout, lay_out, ranked, store_hits
 from assessment.campaigns.options import CampaignOptions
-from assessment.campaigns.sizing import design_for, seconds_per_item
+from assessment.campaigns.sizing import design_for, effort_for
 from assessment.method.design import SECONDS_BEFORE_HIT, Design, Kind, slots_for
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
+from assessment.method.questions import OVERALL
 from assessment.models import Campaign, State
 from assessment.models.locking import locked, outdate_results
 from captioning.errors import UserError, count
@@ -71,6 +72,10 @@ def _resized(
             min_watch=campaign.min_watch,
             hit_size=size,
             controls=controls,
+            uniform_text=campaign.uniform_text,
+            questions=campaign.questions or OVERALL,
+            mark_errors=campaign.mark_errors,
+            controls_for="descriptions" if campaign.long_text else "sentences",
         )
         return design_for(chosen, sample, len(sample))
 
@@ -96,8 +101,7 @@ def _on_change(
     before = campaign.designs[-1]
     if design == before:
         return []
-    each = seconds_per_item(added, campaign.min_watch, design.per_screen)
-    minutes = math.ceil(max(map(len, hits)) * each / 60)
+    minutes = math.ceil(design.seconds(effort_for(campaign, added), max(map(len, hits))) / 60)
     return [
         f"They have up to {design.size} items, not {before.size}, at the same pay a HIT.",
         f"The longest takes about {count(minutes, 'minute')} to rate, after "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Max
 
+from assessment.campaigns.sizing import effort_for
 from assessment.method.design import Design
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
@@ -32,14 +33,16 @@ def lay_out(
 ) -> list[list[layout.PlannedItem]]:
     # Control screens credit systems, so they keep to the videos that the campaign rates.
     pool = ranked(clips, 0, stop) if design.per_screen > 1 else clips
+    sample = [for_layout(clip) for clip in ranked(clips, start, stop)]
     return layout.build_hits(
-        [for_layout(clip) for clip in ranked(clips, start, stop)],
+        sample,
         [for_layout(clip) for clip in sorted(pool, key=lambda clip: clip.name)],
         design,
         campaign.seed + start,
         anchor=campaign.anchor or None,
         uniform=campaign.uniform_text,
         progress=progress,
+        effort=effort_for(campaign, sample) if design.long_text else None,
     )
 
 

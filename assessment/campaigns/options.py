@@ -11,6 +11,7 @@ from typing import Annotated
 from assessment.method.design import (
     FEWEST_CONTROL_SCREENS,
     FEWEST_CONTROLS,
+    FEWEST_PLANTED,
     MOST_PER_SCREEN,
     USUAL_OVERLAP,
     Method,
@@ -27,6 +28,15 @@ METHODS = {
         "Guarded: also catches assessors who never watch, and corrects for many tests"
     ),
     Method.CLASSIC.value: "Classic: as published for TRECVID, for comparison with earlier papers",
+}
+QUESTIONS = {
+    OVERALL: "Overall: does it describe what happens?",
+    "detailed": "Detailed: is it true, and is it complete?",
+}
+CONTROLS_FOR = {
+    "auto": "Whichever suits the length",
+    "sentences": "Single sentences",
+    "descriptions": "Long descriptions",
 }
 MISSING = {"drop": "Leave them out for all", "empty": "Rate an empty caption"}
 
@@ -136,7 +146,8 @@ class CampaignOptions:
         Option(
             "Controls of each kind",
             f"At least {FEWEST_CONTROLS}, and by default up to 10. With several captions a screen, "
-            f"these are screens, and at least {FEWEST_CONTROL_SCREENS}.",
+            f"these are screens, and at least {FEWEST_CONTROL_SCREENS}. For descriptions, they are "
+            f"the texts with planted sentences, and at least {FEWEST_PLANTED}.",
             most=1000,
             advanced=True,
         ),
@@ -202,6 +213,7 @@ class CampaignOptions:
         Option(
             "Questions",
             f"overall; detailed, for accuracy and coverage; or up to {MOST_QUESTIONS} of your own.",
+            presets=QUESTIONS,
         ),
     ] = OVERALL
     mark_errors: Annotated[
@@ -215,6 +227,9 @@ class CampaignOptions:
             advanced=True,
         ),
     ] = None
+    controls_for: Annotated[
+        str, Option("Controls made for", choices=CONTROLS_FOR, advanced=True)
+    ] = "auto"
 
     def __post_init__(self) -> None:
         check_options(self)

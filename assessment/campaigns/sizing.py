@@ -1,19 +1,20 @@
 """How long a campaign's HITs are, in items and in seconds."""
 
-import math
 from collections.abc import Sequence
-from statistics import fmean
-from typing import Any
+from dataclasses import replace
 
 from assessment.campaigns.options import CampaignOptions
-from assessment.method.design import Design, Method, choose_design, item_seconds
+from assessment.method.design import Design, Effort, Method
 from assessment.method.hits import layout
-from assessment.method.planning.hit_length import choose_screens
-from assessment.method.text.words import word_count
+from assessment.method.hits.items import TYPICAL_VIDEO_SECONDS as TYPICAL_VIDEO_SECONDS
+from assessment.method.hits.items import mean_lengths as mean_lengths
+from assessment.method.hits.long_controls import are_descriptions
+from assessment.method.planning.sample_size import Study
+from assessment.method.questions import asks_of_coverage
+from assessment.models import Campaign
 from captioning.errors import count
 
-# Assumed for videos given by address, whose length dacap never learns.
-TYPICAL_VIDEO_SECONDS = 15.0
+CLIPS_TIMED = 200
 
 
 def design_for(
@@ -23,19 +24,18 @@ def design_for(
     systems = len(some[0].captions)
     per_screen = min(chosen.per_screen, systems)
     slots = round(layout.slots_in(some, per_screen, chosen.uniform_text) * videos / len(some))
-    common: dict[str, Any] = {
-        "systems": systems,
-        "size": chosen.hit_size,
-        "controls": chosen.controls,
-    }
-    common["seconds_per_item"] = seconds_per_item(some, chosen.min_watch, per_screen)
-    if per_screen == 1:
-        design, notes = choose_design(
-            Method(chosen.method), videos=videos, captions=slots, **common
-        )
-    else:
-        design, notes = choose_screens(
-            per_screen, method=Method(chosen.method), slots=slots, ratings=chosen.ratings, **common
+    effort = effort_for(chosen, some)
+    study = Study(systems, effort.seconds(per_screen), 0, chosen.method, chosen.ratings, 1, 0, 0)
+    study = replace(
+        study, per_screen=per_screen, hit_size=chosen.hit_size, controls=chosen.controls
+    )
+    if has_long_text(chosen, some, effort.words):
+        study = replace(study, long_text=effort, omissions=asks_of_coverage(chosen.asked))
+    design, notes = study.design_for(videos, slots)
+    if design.long_text and not chosen.mark_errors:
+        notes.append(
+            "Without marking, one HIT shows that an assessor watched, but hardly that they read "
+            "to the end. That evidence builds over several HITs. With --mark-errors, one is enough."
         )
     if per_screen < chosen.per_screen:
         notes.append(
@@ -44,15 +44,25 @@ def design_for(
     return design, notes
 
 
+def has_long_text(chosen: CampaignOptions, some: Sequence[layout.Clip], words: float) -> bool:
+    if chosen.controls_for != "auto":
+        return chosen.controls_for == "descriptions"
+    return chosen.method == Method.GUARDED and are_descriptions(some, words, chosen.uniform_text)
+
+
+def effort_for(rules: CampaignOptions | Campaign, sample: Sequence[layout.Clip]) -> Effort:
+    lengths = mean_lengths(sample, rules.min_watch, rules.uniform_text)
+    return Effort(*lengths, len(rules.asked), rules.mark_errors)
+
+
+def campaign_effort(campaign: Campaign) -> Effort:
+    clips = campaign.clips.filter(rank__lt=min(campaign.videos, CLIPS_TIMED))
+    sample = [layout.Clip(clip.name, (), clip.captions, clip.seconds) for clip in clips]
+    return effort_for(campaign, sample)
+
+
 def seconds_per_item(
     sample: Sequence[layout.Clip], min_watch: float | None, per_screen: int = 1
 ) -> float:
-    return item_seconds(*mean_lengths(sample, min_watch), per_screen)
-
-
-def mean_lengths(sample: Sequence[layout.Clip], min_watch: float | None) -> tuple[float, float]:
-    """The seconds to watch of a video, and the words of a caption."""
-    limit = math.inf if min_watch is None else min_watch
-    watching = fmean(min(clip.seconds or TYPICAL_VIDEO_SECONDS, limit) for clip in sample)
-    words = fmean(word_count(text) for clip in sample for text in clip.captions.values())
-    return watching, words
+    """For one question, with no marking."""
+    return Effort(*mean_lengths(sample, min_watch)).seconds(per_screen)

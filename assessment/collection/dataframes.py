@@ -1,6 +1,7 @@
 """A campaign's items and ratings as data frames, with a row for each system credited."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from assessment.method.ranking.caption_scores import human_name
-from assessment.models import Assignment, Campaign, Clip, Item, Rating
+from assessment.method.text.marks import Marked, Tally, tally
+from assessment.method.text.words import word_count
+from assessment.models import Assignment, Campaign, Clip, Item, Mark, Rating
 from captioning.formats.files.spreadsheet import write_csv
 
 RATING_COLUMNS = ["assessor", "hit", "system", "video", "kind", "score"]
@@ -19,6 +22,14 @@ RATING_EXTRAS = ["item", "position", "seconds", "video_seconds", "too_fast"]
 SCREEN_COLUMNS = ["round", "screen", "slot"]
 # Up to this many ratings, as when one assessor is reviewed, only the rated clips are read.
 FEW_RATINGS = 900
+_OPTIONAL_FIELDS: dict[str, tuple[str, type]] = {
+    "screen": ("item__screen", int),
+    "slot": ("item__slot", int),
+    "question": ("question", int),
+    # The item, whose words are then counted.
+    "words": ("item_id", int),
+    "screen_seconds": ("seconds_on_screen", float),
+}
 
 
 def finished_assignments(campaign: Campaign) -> QuerySet[Assignment]:
@@ -46,8 +57,9 @@ def items_frame(campaign: Campaign) -> pd.DataFrame:
     # Captions that look the same on screen share an item, yet each system's row has its own.
     own = dict(campaign.clips.values_list("name", "captions"))
     named = {label: system for system, label in campaign.shown_systems.items()}
+    credited = () if campaign.stores_shown else ("system", "repeat")
     frame["caption"] = [
-        own[video][named[system]] if kind in ("system", "repeat") else caption
+        own[video][named[system]] if kind in credited else caption
         for video, system, kind, caption in zip(
             frame["video"], frame["system"], frame["kind"], frame["caption"], strict=True
         )
@@ -72,11 +84,8 @@ def ratings_frame(
         hit=("hit__number", int),
         round=("hit__round", int),
     )
-    several = campaign.per_screen > 1
-    places: dict[str, tuple[str, type]] = {
-        "screen": ("item__screen", int),
-        "slot": ("item__slot", int),
-    }
+    optional = optional_columns(campaign)
+    fields = {name: _OPTIONAL_FIELDS[name] for name in optional if name in _OPTIONAL_FIELDS}
     # By id, so that a HIT that is finished between the two queries is wholly left out.
     rows = Rating.objects.filter(assignment__in=assignments.values("id"), score__isnull=False)
     ratings = _fetch(
@@ -91,12 +100,64 @@ def ratings_frame(
         kind=("item__kind", object),
         clip=("item__clip_id", int),
         system=("credited", object),
-        **(places if several else {}),
+        **fields,
     )
     frame = ratings.merge(owners, on="assignment").merge(_clips(campaign, ratings), on="clip")
-    frame = frame.iloc[np.lexsort((frame["position"], frame["assignment"]))]
+    order = [frame[name] for name in ("question", "position", "assignment") if name in frame]
+    frame = frame.iloc[np.lexsort(order)]
+    if frame["screen_seconds"].isna().all():
+        optional.remove("screen_seconds")
+    if "question" in optional:
+        frame = _with_questions(frame, campaign)
+    if "words" in optional:
+        frame = _with_texts(frame.rename(columns={"words": "item_id"}), campaign, rows)
     frame = frame.assign(item=_item_ids(frame), hit=frame["hit"].astype("category").map(str))
-    return _credit(frame, campaign)[RATING_COLUMNS + RATING_EXTRAS + SCREEN_COLUMNS * several]
+    return _credit(frame, campaign)[RATING_COLUMNS + RATING_EXTRAS + optional]
+
+
+def optional_columns(campaign: Campaign) -> list[str]:
+    """Those that say something of this campaign."""
+    return [
+        *SCREEN_COLUMNS * (campaign.per_screen > 1),
+        *["question", "measures", "slider"] * bool(campaign.questions),
+        *["words"] * (campaign.stores_shown or bool(campaign.questions)),
+        "screen_seconds",
+        *Tally._fields * campaign.mark_errors,
+    ]
+
+
+def _with_questions(frame: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
+    asked, number = campaign.asked, frame["question"].to_numpy()
+    turned = np.array([question.direction == "lower" for question in asked])[number]
+    return frame.assign(
+        slider=frame["score"],
+        score=np.where(turned, 100 - frame["score"], frame["score"]),
+        question=pd.Categorical.from_codes(number, pd.Index([one.name for one in asked])),
+        measures=pd.Categorical(np.array([one.measures for one in asked])[number]),
+    )
+
+
+def _with_texts(frame: pd.DataFrame, campaign: Campaign, rows: QuerySet[Rating]) -> pd.DataFrame:
+    """The length of each text and, with marking, the tally of its marks."""
+    items = Item.objects.filter(pk__in=rows.values("item"))
+    texts = {
+        pk: (campaign.display(caption), planted)
+        for pk, caption, planted in items.values_list("pk", "caption", "planted")
+    }
+    frame = frame.assign(words=frame["item_id"].map({pk: word_count(texts[pk][0]) for pk in texts}))
+    if not campaign.mark_errors:
+        return frame
+    marks = defaultdict(list)
+    made = Mark.objects.filter(assignment__in=rows.values("assignment"))
+    for assignment, item, *mark in made.values_list("assignment", "item", *Marked._fields):
+        marks[assignment, item].append(Marked(*mark))
+    pairs = list(zip(frame["assignment"].tolist(), frame["item_id"].tolist(), strict=True))
+    tallies = {
+        (assignment, pk): tally(texts[pk][0], marks[assignment, pk], texts[pk][1])
+        for assignment, pk in set(pairs)
+    }
+    counts = np.array([tallies[pair] for pair in pairs], int).reshape(-1, len(Tally._fields))
+    return frame.assign(**dict(zip(Tally._fields, counts.T, strict=True)))
 
 
 def _clips(campaign: Campaign, ratings: pd.DataFrame) -> pd.DataFrame:

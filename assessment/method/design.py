@@ -21,6 +21,19 @@ SECONDS_BEFORE_HIT = 120
 MOST_PER_SCREEN = 6
 FEWEST_CONTROL_SCREENS = 3
 
+# One mark in this many words, each as slow as an answer. It is assumed, not measured.
+WORDS_A_MARK = 100
+
+# From this mean length, captions are descriptions, and have controls of their own.
+LONG_WORDS = 35
+FEWEST_PLANTED, USUAL_PLANTED = 2, 3  # texts in a HIT
+PLANTED_SENTENCES = 6
+LONGEST_PLANTED = 150  # words
+# What planting adds to a text that is too short to give up as many true sentences.
+PLANTED_WORDS = 25
+SHORTENED_SHARE = 1 / 3
+MOST_CONTROL_SHARE = 0.3  # of a HIT's time
+
 
 class Kind(StrEnum):
     SYSTEM = "system"
@@ -47,20 +60,47 @@ def check_method(method: str) -> None:
 
 
 @dataclass(frozen=True)
+class Effort:
+    """What a typical item asks of an assessor."""
+
+    video_seconds: float
+    words: float
+    questions: int = 1
+    marking: bool = False
+    # The time that people take, over what the constants here give.
+    pace: float = 1.0
+
+    def seconds(self, per_screen: int = 1, words: float | None = None) -> float:
+        """To read a caption and answer, with its share of watching the video."""
+        words = self.words if words is None else words
+        answers = self.questions + self.marking * words / WORDS_A_MARK
+        reading = words / WORDS_READ_A_SECOND
+        return self.pace * (self.video_seconds / per_screen + reading + SECONDS_TO_ANSWER * answers)
+
+
+@dataclass(frozen=True)
 class Design:
     """A full HIT: system items, then `controls` each of references, degraded references, and
     mismatches (guarded) or repeats (classic). Evening out may leave a HIT fewer system items.
 
     With several captions a screen, it has `controls` screens with a mismatch, and as many inverted.
+
+    For `long_text`, it has `controls` descriptions with planted sentences, a shortened one if
+    `omissions`, and `mismatch_screens` on which every description is of another video.
     """
 
     method: Method
     system_items: int = USUAL_SYSTEM_ITEMS
     controls: int = USUAL_CONTROLS
     per_screen: int = 1
+    long_text: bool = False
+    omissions: bool = False
 
     def __post_init__(self) -> None:
         check_method(self.method)
+        if self.long_text:
+            self._check_long_text()
+            return
         if self.per_screen > 1:
             self._check_screens()
             return
@@ -89,8 +129,36 @@ class Design:
                 f"{self.control_items + self.per_screen} items, not {self.size}."
             )
 
+    def _check_long_text(self) -> None:
+        if self.method == Method.CLASSIC:
+            raise UserError("The classic method has no controls for descriptions. Choose guarded.")
+        if self.controls < FEWEST_PLANTED:
+            raise UserError(
+                f"A HIT needs at least {FEWEST_PLANTED} descriptions with planted sentences to "
+                f"tell careful assessors from careless ones, not {self.controls}."
+            )
+        if self.system_items < self.per_screen:
+            raise UserError(
+                f"A HIT with {self.controls} planted descriptions needs at least "
+                f"{self.control_items + self.per_screen} items, not {self.size}."
+            )
+
+    @property
+    def mismatch_screens(self) -> int:
+        """For long text. Larger screens cost more, and each is more evidence."""
+        return self.controls + 2 - min(self.per_screen, 3)
+
+    @property
+    def sentences_each(self) -> int:
+        """Those planted in one description."""
+        return max(2, PLANTED_SENTENCES // self.controls)
+
     @property
     def control_items(self) -> int:
+        """All that is on control screens, with any systems' captions that fill them."""
+        if self.long_text:
+            damaged = slots_for(self.controls + self.omissions, self.per_screen)
+            return damaged + self.mismatch_screens * self.per_screen
         kinds = CONTROL_KINDS if self.per_screen == 1 else 2
         return kinds * self.controls * self.per_screen
 
@@ -100,10 +168,32 @@ class Design:
 
     @property
     def label(self) -> str:
+        if self.long_text:
+            screens = self.system_items // self.per_screen
+            controls = f"{self.mismatch_screens}m+{self.controls}p+{self.omissions:d}s"
+            return f"({screens}+{controls})x{self.per_screen}"
         if self.per_screen > 1:
             screens = self.system_items // self.per_screen
             return f"({screens}+{self.controls}+{self.controls})x{self.per_screen}"
         return "+".join(map(str, [self.system_items, *[self.controls] * CONTROL_KINDS]))
+
+    def seconds(self, effort: Effort, items: float | None = None) -> float:
+        """The time to rate a HIT of so many items, by default a full one."""
+        each = effort.seconds(self.per_screen)
+        return (items or self.size) * each + sum(
+            effort.seconds(self.per_screen, words) - each for words in self._damaged_words(effort)
+        )
+
+    def control_share(self, effort: Effort) -> float:
+        """For long text: the share of a full HIT's time that rates no system."""
+        mismatches = [effort.words] * self.mismatch_screens * self.per_screen
+        lengths = mismatches + self._damaged_words(effort)
+        return sum(effort.seconds(self.per_screen, n) for n in lengths) / self.seconds(effort)
+
+    def _damaged_words(self, effort: Effort) -> list[float]:
+        planted = min(effort.words + PLANTED_WORDS, LONGEST_PLANTED)
+        damaged = [planted] * self.controls + [effort.words * SHORTENED_SHARE] * self.omissions
+        return damaged if self.long_text else []
 
     def hits_for(self, captions: int) -> int:
         """How many HITs hold this many distinct captions or, with several a screen, slots."""
@@ -117,7 +207,7 @@ def shared_hits(hits: int, ratings: int, panel: int | None, overlap: float) -> i
 
 def item_seconds(video_seconds: float, caption_words: float, per_screen: int = 1) -> float:
     """The time to read a caption and set its slider, with its share of watching the video."""
-    return video_seconds / per_screen + caption_words / WORDS_READ_A_SECOND + SECONDS_TO_ANSWER
+    return Effort(video_seconds, caption_words).seconds(per_screen)
 
 
 def slots_for(captions: int, per_screen: int) -> int:
@@ -204,11 +294,11 @@ def _notes(
             f"A HIT has room for {design.system_items} of the {systems} systems, so assessors meet "
             "different systems and z-scores are noisier. A larger HIT size would hold them all."
         )
-    return notes + on_length(design, seconds_per_item, is_shortest=is_shortest)
+    return notes + on_length(design.size * seconds_per_item, is_shortest=is_shortest)
 
 
-def on_length(design: Design, seconds_per_item: float, *, is_shortest: bool) -> list[str]:
-    if (seconds := design.size * seconds_per_item) <= LONGEST_HIT_SECONDS:
+def on_length(seconds: float, *, is_shortest: bool) -> list[str]:
+    if seconds <= LONGEST_HIT_SECONDS:
         return []
     subject = "Even the shortest sound HIT" if is_shortest else "A HIT of this size"
     return [

@@ -92,6 +92,10 @@ def choose_questions(given: Questions) -> tuple[tuple[Question, ...], list[str]]
     ]
 
 
+def asks_of_coverage(questions: Sequence[Question]) -> bool:
+    return any(one.measures in (Measures.COVERAGE, Measures.BOTH) for one in questions)
+
+
 def _checked(number: int, given: Mapping[str, Any]) -> Question:
     known = [field.name for field in fields(Question)]
     if unknown := [repr(key) for key in given if key not in known]:

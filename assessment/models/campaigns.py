@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db import models
 
 from assessment.method.design import Design, Method
-from assessment.method.questions import USUAL, Question
+from assessment.method.questions import USUAL, Question, asks_of_coverage
 from assessment.method.text.display import shown
 from captioning.models import Dataset
 from captioning.models.data import NAME_LENGTH
@@ -102,15 +102,15 @@ class Campaign(models.Model):
 
     @property
     def design(self) -> Design:
-        return Design(Method(self.method), self.system_items, self.controls, self.per_screen)
+        return self.designs[0]
 
     @property
     def designs(self) -> list[Design]:
         """The first, then any that extensions brought."""
-        method, per_screen = Method(self.method), self.per_screen
+        text = self.long_text, self.long_text and asks_of_coverage(self.asked)
         return [
-            self.design,
-            *(Design(method, n, each, per_screen) for n, each in self.later_designs),
+            Design(Method(self.method), items, each, self.per_screen, *text)
+            for items, each in [(self.system_items, self.controls), *self.later_designs]
         ]
 
     @property
@@ -118,9 +118,13 @@ class Campaign(models.Model):
         own = {key: self.texts[key] for key in ("statement", "low", "high") if key in self.texts}
         return tuple(Question(**one) for one in self.questions) or (replace(USUAL, **own),)
 
+    @property
+    def stores_shown(self) -> bool:
+        """Whether its items hold their text as it is shown, so that offsets can point into it."""
+        return self.long_text or self.mark_errors
+
     def display(self, stored: str) -> str:
-        """An item's caption as it is shown. Where offsets point into it, it was stored so."""
-        return stored if self.long_text or self.mark_errors else shown(stored, self.uniform_text)
+        return stored if self.stores_shown else shown(stored, self.uniform_text)
 
     @property
     def shown_systems(self) -> dict[str, str]:

@@ -28,6 +28,9 @@ class Option:
     flag: str = ""
     # Whether a mapping is typed as name=value pairs, and not read from a file.
     pairs: bool = False
+    # Names that stand for a JSON document, which can be given instead: on the command line, as a
+    # file. Each has what a page shows for it.
+    presets: Mapping[str, str] = field(default_factory=dict)
     # Whether a page keeps it behind "More options".
     advanced: bool = False
     # Whether it can be changed afterwards, and its name then, where that differs.

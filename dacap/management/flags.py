@@ -31,7 +31,8 @@ def add_flags(parser: ArgumentParser, options: Iterable[Option]) -> None:
         elif option.choices:
             details = {"choices": list(option.choices)}
         else:
-            metavar = METAVARS.get(option.kind, "X")
+            metavar = "|".join([*option.presets, "FILE"]) if option.presets else None
+            metavar = metavar or METAVARS.get(option.kind, "X")
             details = {"type": partial(_parse, option), "metavar": metavar}
         if option.kind is not bool and option.default is not None:
             text += f" Default: {option.default}."
@@ -45,6 +46,11 @@ def given(parsed: Mapping[str, Any], options: Iterable[Option]) -> dict[str, Any
 
 
 def _value(option: Option, parsed: Any) -> Any:
+    if option.presets and parsed not in option.presets:
+        if not Path(parsed).exists():
+            presets = ", ".join(option.presets)
+            raise UserError(f"{parsed!r} is not {presets} or a file, so --{option.name} cannot take it.")
+        return parse_document(Path(parsed).name, read_text(Path(parsed)))
     if option.kind is dict:
         return dict(parsed) if option.pairs else read_object(parsed)
     return parsed

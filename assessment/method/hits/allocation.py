@@ -1,7 +1,7 @@
 """Deal the systems' captions into HITs of even size, with equal shares for the systems."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from assessment.method.hits.items import PlannedItem
 from assessment.method.hits.seeds import Dice
 
-ROUNDS = 60
+ROUNDS, TIME_ROUNDS = 60, 6
 # Bounds the search, for large campaigns whose shared captions allow no exactly equal shares.
 MOST_COMPARISONS = 30_000
 
@@ -32,6 +32,31 @@ def deal(items: Sequence[PlannedItem], hits: int, dice: Dice) -> list[list[Plann
             table.even_out(hit, partner)
         suspects = {*uneven, *partners}
     return [[dealt[index] for index in hand] for hand in table.hands]
+
+
+def even_out_time(
+    hands: Sequence[list[PlannedItem]], seconds: Callable[[PlannedItem], float]
+) -> None:
+    """Swap like for like between slow HITs and quick ones, since each is paid the same."""
+    times = {item: seconds(item) for hand in hands for item in hand}
+    totals = [sum(times[item] for item in hand) for hand in hands]
+    for _ in range(TIME_ROUNDS):
+        order = sorted(range(len(hands)), key=totals.__getitem__)
+        for quick, slow in zip(order[: len(order) // 2], reversed(order), strict=False):
+            ours, theirs, gap = hands[slow], hands[quick], totals[slow] - totals[quick]
+            here, there = ({item.video for item in hand} for hand in (ours, theirs))
+            swaps = [
+                (abs(gap - 2 * (times[given] - times[taken])), give, take)
+                for give, given in enumerate(ours)
+                if given.video not in there
+                for take, taken in enumerate(theirs)
+                if given.systems == taken.systems and taken.video not in here
+            ]
+            left, give, take = min(swaps, default=(gap, 0, 0))
+            if left < gap:
+                moved = times[ours[give]] - times[theirs[take]]
+                totals[slow], totals[quick] = totals[slow] - moved, totals[quick] + moved
+                ours[give], theirs[take] = theirs[take], ours[give]
 
 
 class _Table:

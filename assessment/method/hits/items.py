@@ -1,10 +1,18 @@
 """What goes into building HITs, and what comes out."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple
 
 from assessment.method.design import Kind
+from assessment.method.text.display import shown
+from assessment.method.text.words import word_count, wording
+
+# Assumed for videos given by address, whose length dacap never learns.
+TYPICAL_VIDEO_SECONDS = 15.0
 
 
 @dataclass(frozen=True)
@@ -50,3 +58,37 @@ def screens_of(hit: Sequence[PlannedItem]) -> list[list[PlannedItem]]:
             screens.append([])
         screens[-1].append(item)
     return screens
+
+
+def system_items(sample: Sequence[Clip], uniform: bool = True) -> list[PlannedItem]:
+    """The distinct captions to rate, each credited to all the systems that gave it."""
+    items = []
+    for clip in sample:
+        givers: dict[object, list[str]] = {}
+        keys = {system: wording(clip.captions[system]) for system in sorted(clip.captions)}
+        alike = Counter(keys.values())
+        for system, key in keys.items():
+            # The displayed text is slow to compute, and matters only where the words are equal.
+            look = shown(clip.captions[system], uniform) if alike[key] > 1 else key
+            givers.setdefault(look, []).append(system)
+        items += [
+            PlannedItem(Kind.SYSTEM, clip.video, clip.captions[systems[0]], tuple(systems))
+            for systems in givers.values()
+        ]
+    return items
+
+
+def shown_items(clip: Clip, uniform: bool) -> list[PlannedItem]:
+    items = system_items([clip], uniform)
+    return [replace(item, caption=shown(item.caption, uniform)) for item in items]
+
+
+def mean_lengths(
+    sample: Sequence[Clip], min_watch: float | None, uniform: bool = True
+) -> tuple[float, float]:
+    """The seconds to watch of a video, and the words of a caption."""
+    limit = math.inf if min_watch is None else min_watch
+    watching = fmean(min(clip.seconds or TYPICAL_VIDEO_SECONDS, limit) for clip in sample)
+    texts = (text for clip in sample for text in clip.captions.values())
+    # Only reasoning, which is never short, changes a count much when it is not shown.
+    return watching, fmean(word_count(shown(t, uniform) if len(t) > 200 else t) for t in texts)

@@ -1,14 +1,18 @@
-"""How precisely a HIT of several captions a screen measures a gap, and so how long it should be."""
+"""How precisely a HIT measures a gap, and so how long it should be."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from assessment.method.design import (
     FEWEST_CONTROL_SCREENS,
+    FEWEST_PLANTED,
     LONGEST_HIT_SECONDS,
+    MOST_CONTROL_SHARE,
     SECONDS_BEFORE_HIT,
+    USUAL_PLANTED,
     USUAL_SYSTEM_ITEMS,
     Design,
+    Effort,
     Method,
     on_length,
     slots_for,
@@ -16,6 +20,9 @@ from assessment.method.design import (
 
 FEWEST_SYSTEM_SCREENS = 4
 MOSTLY_CONTROLS = 0.6
+FEWEST_DESCRIPTIONS = 6
+# Texts vary in length, so a design aims a little below the share that controls may take.
+SHARE_IN_HAND = 0.015
 
 
 @dataclass(frozen=True)
@@ -71,10 +78,7 @@ def choose_screens(
         return Design(method, screens * per_screen, each, per_screen)
 
     def price_of_precision(design: Design) -> float:
-        by_video, by_assessor = gap_variances(systems, per_screen, ratings, spread)
-        videos = design.system_items / slots_for(systems, per_screen) / ratings
-        seconds = design.size * seconds_per_item + SECONDS_BEFORE_HIT
-        return seconds * (by_video / videos + by_assessor)
+        return _price(design, design.size * seconds_per_item, systems, ratings, spread)
 
     if size is not None:
         design = holding(size // per_screen - 2 * each)
@@ -85,9 +89,75 @@ def choose_screens(
         design = min([shortest, *fitting], key=price_of_precision)
         if (hits := design.hits_for(slots)) <= 2:
             design = holding(ceil(slots / per_screen / hits))
-    notes = on_length(design, seconds_per_item, is_shortest=size is None)
+    notes = on_length(design.size * seconds_per_item, is_shortest=size is None)
     if (share := design.control_items / design.size) > MOSTLY_CONTROLS:
         notes.append(
             f"Control screens are {share:.0%} of a HIT, so one caption a screen may be cheaper."
         )
     return design, notes
+
+
+def choose_long_text(
+    per_screen: int,
+    *,
+    method: Method,
+    slots: int,
+    systems: int,
+    effort: Effort,
+    omissions: bool,
+    ratings: int = 1,
+    size: int | None = None,
+    controls: int | None = None,
+    spread: Spread = USUAL_SPREAD,
+) -> tuple[Design, list[str]]:
+    """As `choose_screens`, for descriptions. Controls keep to their share of the time if they can,
+    within which there are as many as usual."""
+    choices = [controls] if controls else [USUAL_PLANTED, FEWEST_PLANTED]
+    shortest = [Design(method, per_screen, each, per_screen, True, omissions) for each in choices]
+
+    def of_size(items: int) -> Design:
+        rooms = [items // per_screen * per_screen - one.control_items for one in shortest]
+        for one, room in zip(shortest, rooms, strict=True):
+            if room > 0 and excess(design := replace(one, system_items=room)) == 0:
+                return design
+        return replace(shortest[-1], system_items=rooms[-1])
+
+    def excess(design: Design) -> float:
+        return max(design.control_share(effort) - MOST_CONTROL_SHARE + SHARE_IN_HAND, 0)
+
+    def cost(design: Design) -> tuple[float, float, bool, int, float]:
+        seconds = design.seconds(effort)
+        return (
+            max(seconds - LONGEST_HIT_SECONDS, 0),
+            excess(design),
+            seconds + SECONDS_BEFORE_HIT > LONGEST_HIT_SECONDS,
+            -design.controls,
+            _price(design, seconds, systems, ratings, spread),
+        )
+
+    if size is not None:
+        design = of_size(size)
+    else:
+        fewest = shortest[-1].control_items + slots_for(FEWEST_DESCRIPTIONS, per_screen)
+        designs = [*map(of_size, range(fewest, fewest + USUAL_SYSTEM_ITEMS, per_screen))]
+        design = min(designs, key=cost)
+        if (hits := design.hits_for(slots)) <= 2:
+            design = next(one for one in designs if one.hits_for(slots) <= hits)
+    notes = on_length(design.seconds(effort), is_shortest=size is None)
+    if (share := design.control_share(effort)) > MOST_CONTROL_SHARE:
+        cheaper = " Fewer captions a screen may be cheaper." * (per_screen > 2)
+        notes.append(f"Controls take {share:.0%} of a HIT's time.{cheaper}")
+    if design.mismatch_screens == 1:
+        notes.append(
+            f"A HIT has room for one screen of another video's descriptions among its "
+            f"{design.size // per_screen}, which a cheat could guess. With fewer captions a "
+            "screen it has more."
+        )
+    return design, notes
+
+
+def _price(design: Design, seconds: float, systems: int, ratings: int, spread: Spread) -> float:
+    """Of a given precision, with HITs that take so long to rate."""
+    by_video, by_assessor = gap_variances(systems, design.per_screen, ratings, spread)
+    videos = design.system_items / slots_for(systems, design.per_screen) / ratings
+    return (seconds + SECONDS_BEFORE_HIT) * (by_video / videos + by_assessor)

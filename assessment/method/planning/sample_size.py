@@ -3,32 +3,36 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from assessment.method.design import (
     FEWEST_CONTROLS,
+    LONG_WORDS,
     MOST_PER_SCREEN,
     SECONDS_BEFORE_HIT,
     USUAL_OVERLAP,
     USUAL_SYSTEM_ITEMS,
     Design,
+    Effort,
     Method,
     check_method,
     choose_design,
-    item_seconds,
     shared_hits,
     slots_for,
 )
 from assessment.method.planning.hit_length import (
     FEWEST_SYSTEM_SCREENS,
+    choose_long_text,
     choose_screens,
     gap_variances,
 )
 from assessment.method.planning.hit_length import USUAL_SPREAD as USUAL_SPREAD
 from assessment.method.planning.hit_length import Spread as Spread
 from assessment.method.planning.pilot import Pilot
+from assessment.method.questions import OVERALL, Questions, asks_of_coverage, choose_questions
 from assessment.method.ranking import uncertainty
 from captioning.errors import UserError, count
 
@@ -36,6 +40,7 @@ VIDEOS = range(2 * FEWEST_CONTROLS, 1_000_001)
 MOST_RATINGS = 100
 MANY_ASSESSORS = 30
 WORTH_SAVING = 0.05
+DROPPED = 0.1
 
 
 @dataclass(frozen=True)
@@ -79,26 +84,25 @@ class Study:
     spread: Spread = USUAL_SPREAD
     # With several captions a screen. None: the length that suits a large study.
     hit_size: int | None = None
+    controls: int | None = None
+    # Given for the controls of long text, and then whether a question is about coverage.
+    long_text: Effort | None = None
+    omissions: bool = False
 
-    def design_for(self, videos: int) -> tuple[Design, list[str]]:
-        slots = videos * slots_for(self.systems, self.per_screen)
-        if self.per_screen == 1:
-            return choose_design(
-                Method(self.method),
-                videos=videos,
-                captions=slots,
-                systems=self.systems,
-                seconds_per_item=self.seconds_per_item,
-            )
-        return choose_screens(
-            self.per_screen,
-            method=Method(self.method),
-            slots=slots,
-            systems=self.systems,
-            seconds_per_item=self.seconds_per_item,
-            ratings=self.ratings,
-            size=self.hit_size,
-            spread=self.spread,
+    def design_for(self, videos: int, slots: int | None = None) -> tuple[Design, list[str]]:
+        """`slots` are fewer than the systems would take where some give the same caption."""
+        slots = slots or videos * slots_for(self.systems, self.per_screen)
+        method = Method(self.method)
+        common: dict[str, Any] = {"size": self.hit_size, "controls": self.controls}
+        common["systems"] = self.systems
+        timed: dict[str, Any] = {"seconds_per_item": self.seconds_per_item}
+        if self.per_screen == 1 and not self.long_text:
+            return choose_design(method, videos=videos, captions=slots, **common, **timed)
+        common |= {"method": method, "slots": slots, "ratings": self.ratings, "spread": self.spread}
+        if not self.long_text:
+            return choose_screens(self.per_screen, **common, **timed)
+        return choose_long_text(
+            self.per_screen, effort=self.long_text, omissions=self.omissions, **common
         )
 
     def of(self, videos: int) -> Plan:
@@ -106,7 +110,9 @@ class Study:
         design, notes = self.design_for(videos)
         hits = design.hits_for(slots)
         items = slots_for(ceil(slots / hits), self.per_screen) + design.control_items
-        minutes = (items * self.seconds_per_item + self.seconds_before) / 60
+        seconds = items * self.seconds_per_item
+        seconds = design.seconds(self.long_text, items) if self.long_text else seconds
+        minutes = (seconds + self.seconds_before) / 60
         reward = ceil(round(minutes / 60 * self.hourly_pay * 100, 6)) / 100
         shared = shared_hits(hits, self.ratings, self.assessors, self.overlap)
         jobs = hits * self.ratings + shared * ((self.assessors or 0) - self.ratings)
@@ -192,13 +198,16 @@ def plan(
     ratings: int = 1,
     hits_each: int = 1,
     fee: float = 0.0,
-    dropped: float = 0.1,
+    dropped: float = DROPPED,
     assessors: int | None = None,
     panel_only: bool = False,
     overlap: float = USUAL_OVERLAP,
     most_videos: int | None = None,
     per_screen: int | None = None,
     pilot: Pilot | None = None,
+    questions: Questions = OVERALL,
+    mark_errors: bool = False,
+    long_text: bool | None = None,
 ) -> Plan:
     """The study that detects a `gap` in z, or that a `budget` buys, or that has so many `videos`.
 
@@ -212,6 +221,9 @@ def plan(
 
     Given `per_screen`, a HIT's time includes its consent form and practice, so that designs can be
     compared. A `pilot` replaces the usual pace and spread of ratings with measured ones.
+
+    Each of the `questions` takes time, and so does `mark_errors`. The gap is that of one question.
+    `long_text` says whether the controls are those for descriptions; by default, length decides.
     """
     check_method(method)
     if (gap is None) == (budget is None and videos is None):
@@ -245,11 +257,17 @@ def plan(
 
     pilot = pilot or Pilot()
     slots = min(per_screen or 1, systems)
-    seconds = pilot.pace * item_seconds(video_seconds, caption_words, slots)
+    asked = choose_questions(questions)[0]
+    effort = Effort(video_seconds, caption_words, len(asked), mark_errors, pilot.pace)
+    seconds = effort.seconds(slots)
+    if long_text is None:
+        long_text = caption_words >= LONG_WORDS and method == Method.GUARDED
     panel = assessors, panel_only or (assessors == 1 and method == "guarded"), overlap
     study = Study(systems, seconds, hourly_pay, method, ratings, hits_each, fee, dropped, *panel)
-    before = pilot.pace * SECONDS_BEFORE_HIT if per_screen or pilot != Pilot() else 0
+    before = pilot.pace * SECONDS_BEFORE_HIT if per_screen or long_text or pilot != Pilot() else 0
     study = replace(study, per_screen=slots, seconds_before=before, spread=pilot.spread)
+    if long_text:
+        study = replace(study, long_text=effort, omissions=asks_of_coverage(asked))
     for number in (videos, most_videos):
         if number is not None and number not in VIDEOS:
             raise UserError(f"a plan has from {VIDEOS[0]} to {VIDEOS[-1]:,} videos, not {number}.")
@@ -287,7 +305,9 @@ def _with_shorter_hits(study: Study, gap: float) -> Plan:
     They are only offered, since a campaign that was created without them would lack the power.
     """
     usual = smallest_for_gap(study, gap)
-    if study.per_screen == 1 or study.assessors or usual.assessors >= MANY_ASSESSORS:
+    if study.per_screen == 1 or study.long_text or study.assessors:
+        return usual
+    if usual.assessors >= MANY_ASSESSORS:
         return usual
     design = study.design_for(usual.videos)[0]
     shortest = design.control_items + FEWEST_SYSTEM_SCREENS * study.per_screen

@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from assessment.method.columns import Codes, Flags, Numbers, combine, means, optional, ratio, sums
+from assessment.method.quality.evidence import by_item
 from assessment.method.rating_arrays import Ratings
 
 LEAST_WATCHED = 0.5
 LONG_RUN = 10
+# Twice the speed that plans assume, which few reach while they check a text against a video.
+FASTEST_WORDS_A_MINUTE = 400
 WIDEST_REPEAT_GAP, FEWEST_REPEATS = 25, 5
 LEAST_AGREEMENT, FEWEST_SHARED_CAPTIONS = 0.2, 20
 
@@ -20,12 +23,17 @@ class Habits:
     longest_run: int
     repeat_gap: float | None
     agreement: float | None
+    words_a_minute: float | None = None
 
     @property
     def signs(self) -> tuple[str, ...]:
         signs = []
         if self.watched is not None and self.watched < LEAST_WATCHED:
             signs.append(f"Typically played only {self.watched:.0%} of a video.")
+        if self.words_a_minute is not None and self.words_a_minute > FASTEST_WORDS_A_MINUTE:
+            signs.append(
+                f"Typically went faster than reading: {self.words_a_minute:,.0f} words a minute."
+            )
         if self.longest_run >= LONG_RUN:
             signs.append(f"Gave the same score {self.longest_run} times in a row.")
         if self.repeat_gap is not None and self.repeat_gap > WIDEST_REPEAT_GAP:
@@ -38,9 +46,10 @@ class Habits:
 def observe_habits(ratings: Ratings, z: Numbers, kept: Flags) -> list[Habits]:
     figures = zip(
         map(optional, watched_shares(ratings)),
-        longest_runs(ratings),
+        longest_runs(by_item(ratings, ratings.once)),
         map(optional, repeat_gaps(ratings)),
         map(optional, agreements(ratings, z, kept)),
+        map(optional, reading_speeds(ratings)),
         strict=True,
     )
     return [Habits(*row) for row in figures]
@@ -49,6 +58,16 @@ def observe_habits(ratings: Ratings, z: Numbers, kept: Flags) -> list[Habits]:
 def watched_shares(ratings: Ratings) -> Numbers:
     shares = pd.Series(ratio(ratings.seconds, ratings.video_seconds)[ratings.once])
     return np.asarray(shares.groupby(ratings.assessor[ratings.once]).median(), np.float64)
+
+
+def reading_speeds(ratings: Ratings) -> Numbers:
+    """The median over screens of their words, for each minute that the screen was shown."""
+    rows = ratings.item_once & np.isfinite(ratings.words + ratings.screen_seconds)
+    screen = (ratings.item if ratings.screen is None else ratings.screen)[rows]
+    minutes = np.maximum(ratings.screen_seconds[rows], 0.1) / 60
+    speeds = pd.Series(sums(screen, ratings.words[rows])[screen] / minutes)
+    medians = speeds.groupby(ratings.assessor[rows]).median()
+    return np.asarray(medians.reindex(range(len(ratings.assessors))), np.float64)
 
 
 def longest_runs(ratings: Ratings) -> list[int]:
@@ -74,7 +93,7 @@ def agreements(ratings: Ratings, z: Numbers, kept: Flags) -> Numbers:
     """Each assessor's correlation with the mean of the other kept assessors, over captions."""
     rows = np.flatnonzero(ratings.of_kind("system", "repeat") & np.isfinite(z))
     assessor, z = ratings.assessor[rows], z[rows]
-    caption = combine(ratings.system[rows], ratings.video[rows])
+    caption = combine(ratings.system[rows], ratings.video[rows], ratings.question[rows])
     own = combine(caption, assessor)
 
     def from_others(values: Numbers) -> Numbers:

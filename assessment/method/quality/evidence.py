@@ -1,11 +1,16 @@
 """How each assessor treated the hidden controls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from assessment.method.bulk_tests import in_batches, paired_p, rank_sum_p, split_by
 from assessment.method.columns import Flags, Numbers, first_rows, means, optional
+from assessment.method.quality.long_evidence import (
+    LongEvidence,
+    gather_long,
+    on_questions,
+)
 from assessment.method.rating_arrays import Ratings
 
 # With fewer, one poor reference could fail a careful assessor.
@@ -44,12 +49,17 @@ class Evidence:
     first_sight_drop: float | None = None
     # None for someone who met no control among other captions.
     screens: ScreenEvidence | None = None
+    long: LongEvidence | None = None
 
 
 def gather_evidence(ratings: Ratings) -> list[Evidence]:
+    long = gather_long(ratings)
+    wording = by_item(ratings, ratings.accuracy if ratings.accuracy.any() else ratings.coverage)
+    ratings = by_item(ratings, ratings.accuracy | ratings.coverage)
     score, assessor, size = ratings.score, ratings.assessor, len(ratings.assessors)
-    degraded, originals = ratings.pairs("degraded", ("system", "reference"))
-    drops = score[originals] - score[degraded]
+    degraded, originals = wording.pairs("degraded", ("system", "reference"))
+    drops = wording.score[originals] - wording.score[degraded]
+    degraded, originals, drops = (part[np.isfinite(drops)] for part in (degraded, originals, drops))
     degraded_drop = ratings.mean(degraded, drops)
     degraded_p = in_batches(paired_p, split_by(assessor[degraded], drops, size))
 
@@ -71,13 +81,23 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
             degraded_p=optional(degraded_p[one]),
             references=references[one],
             mismatches=mismatches[one],
-            mismatch_drop=optional(mismatch_drop[one]),
+            mismatch_drop=own.mismatch_drop if own else optional(mismatch_drop[one]),
             mismatch_p=optional(mismatch_p[one]),
             first_sight_drop=optional(first_sight_drop[one]),
             screens=screens[one],
+            long=own,
         )
-        for one in range(size)
+        for one, own in enumerate(long)
     ]
+
+
+def by_item(ratings: Ratings, questions: Flags) -> Ratings:
+    """With one rating an item: its mean on the questions that a control is evidence for."""
+    if len(ratings.questions) == 1:
+        return ratings
+    score = on_questions(ratings, questions)
+    once = ratings.item_once & np.isfinite(score)
+    return replace(ratings, score=score, once=once, question=np.zeros_like(ratings.question))
 
 
 def gather_screens(ratings: Ratings) -> list[ScreenEvidence | None]:

@@ -28,13 +28,19 @@ class Persona:
     drop: Normal
     mismatch: Normal
     guesses: bool = False
+    # The chances of marking a sentence that is false, and one that is true.
+    marking: tuple[float, float] = (0.8, 0.05)
+
+    def mark(self, false: Sequence[bool], rng: np.random.Generator) -> list[bool]:
+        """Which of a text's sentences they mark."""
+        return [bool(rng.random() < self.marking[not one]) for one in false]
 
     def rate(
         self, items: Sequence[Rateable], quality: Sequence[float], rng: np.random.Generator
     ) -> list[int]:
         """Score a whole HIT, in order.
 
-        `quality` has a value for each item, read only for system and repeat items: at 1 the
+        `quality` has a value for each item, unread for references and mismatches: at 1 the
         caption is scored like a reference, at 0 like a mismatch.
         """
         if self.guesses:
@@ -62,7 +68,7 @@ def _on_scale(score: float) -> int:
 
 CAREFUL = Persona("careful", (87, 15), (35, 25), (12, 16))
 LENIENT = Persona("careful, lenient on wording", (87, 15), (12, 25), (12, 16))
-NEVER_WATCHES = Persona("never watches", (80, 15), (35, 25), (80, 15))
-BARELY_MOVES = Persona("barely moves the slider", (80, 2), (3, 2), (76, 2))
-RANDOM = Persona("random", (50, 0), (0, 0), (50, 0), guesses=True)
+NEVER_WATCHES = Persona("never watches", (80, 15), (35, 25), (80, 15), marking=(0.1, 0.1))
+BARELY_MOVES = Persona("barely moves the slider", (80, 2), (3, 2), (76, 2), marking=(0, 0))
+RANDOM = Persona("random", (50, 0), (0, 0), (50, 0), guesses=True, marking=(0.3, 0.3))
 PERSONAS = (CAREFUL, LENIENT, NEVER_WATCHES, BARELY_MOVES, RANDOM)

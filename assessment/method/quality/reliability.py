@@ -9,6 +9,7 @@ from assessment.method.columns import Numbers
 from assessment.method.design import check_method
 from assessment.method.quality.advisory_signs import observe_habits
 from assessment.method.quality.evidence import Evidence, ScreenEvidence, gather_evidence
+from assessment.method.quality.long_evidence import Damage, LongEvidence
 from assessment.method.rating_arrays import Ratings, check_ratings
 from assessment.method.result import Status, Verdict
 from assessment.method.signature import Overrule, recorded_overrules
@@ -24,6 +25,11 @@ PAIRS_FOR_BOTH_TESTS = 30
 # With several captions a screen.
 FEWEST_SCREENS, SCREENS_FOR_A_SLIP = 2, 10
 INVERTED_LEAD, ODD_ONE_LEAD = 30, 30
+# For long descriptions.
+FEWEST_MISMATCHES, FEWEST_SENTENCES = 2, 3
+LEAST_FOUND, MARKING_LEAD = 0.5, 0.25
+# From so many damaged texts of a kind, they must score lower; and then significantly lower.
+TEXTS_FOR_A_DROP, TEXTS_FOR_A_TEST = 10, 30
 
 Decision = tuple[Status, str]
 
@@ -48,8 +54,9 @@ def choose_filter(ratings: Ratings, method: str, keep_all: bool) -> str:
     no_mismatches = ratings.assessors and not ratings.of_kind("mismatch").any()
     if no_mismatches:
         return "classic"
-    # The classic test needs degraded captions, which screens of several captions do not have.
-    return method if ratings.screen is None else "guarded"
+    # The classic test needs degraded captions, which screens and long descriptions do not have.
+    has_others = ratings.screen is not None or ratings.of_kind("planted", "shortened").any()
+    return "guarded" if has_others else method
 
 
 def reach_verdicts(
@@ -112,6 +119,8 @@ def decide(found: Evidence, filter_name: str, overrule: Overrule | None) -> Deci
         )
     if filter_name == "none":
         return "kept", "The filter is off."
+    if found.long:
+        return long_test(found.long)
     if found.screens:
         return screens_test(found.screens)
     if found.pairs < FEWEST_PAIRS[filter_name]:
@@ -120,6 +129,58 @@ def decide(found: Evidence, filter_name: str, overrule: Overrule | None) -> Deci
             f"and a verdict needs {FEWEST_PAIRS[filter_name]}."
         )
     return guarded_test(found) if filter_name == "guarded" else classic_test(found)
+
+
+def long_test(found: LongEvidence) -> Decision:
+    """Mismatches show that the videos were watched, and damaged texts that they were read."""
+    drop = found.mismatch_drop
+    if drop is None or found.mismatches < FEWEST_MISMATCHES:
+        return "undecided", (
+            f"Rated {count(found.mismatches, 'description')} of another video, and a verdict "
+            f"needs {FEWEST_MISMATCHES}, beside some of the right one."
+        )
+    scored = f"Scored descriptions of other videos {below(drop)} the right ones"
+    if round(drop, 9) < MISMATCH_DROP:
+        return "dropped", f"{scored}; they must be at least {MISMATCH_DROP} points below."
+    if found.backwards > found.mismatch_screens // SCREENS_FOR_A_SLIP:
+        return "dropped", (
+            f"Took descriptions of another video for true on {found.backwards:,} of "
+            f"{count(found.mismatch_screens, 'screen')}; one in {SCREENS_FOR_A_SLIP} is allowed."
+        )
+    reading = damage_test(found.planted, "descriptions with false sentences")
+    reading = reading if found.sentences is None else marks_test(found)
+    reached = [*filter(None, [reading, damage_test(found.shortened, "shortened descriptions")])]
+    if failed := [test for test in reached if test[0] != "kept"]:
+        return failed[0]
+    unproven = " Too few planted texts were rated to show close reading." * (not reading)
+    return "kept", " ".join([f"{scored}.", *(reason for _, reason in reached)]) + unproven
+
+
+def marks_test(found: LongEvidence) -> Decision:
+    planted = found.sentences or 0
+    if planted < FEWEST_SENTENCES:
+        return "undecided", (
+            f"Met {count(planted, 'planted sentence')}, and a verdict needs {FEWEST_SENTENCES}."
+        )
+    marked = f"Marked {found.found:,} of {planted:,} planted sentences"
+    if found.found < LEAST_FOUND * planted:
+        return "dropped", f"{marked}; it takes half."
+    others = f"{found.marked_share:.0%} of a typical description"
+    if round(found.found / planted - found.marked_share, 9) < MARKING_LEAD:
+        return "dropped", f"{marked}, but also {others}, so that could be chance."
+    return "kept", f"{marked}, and {others}."
+
+
+def damage_test(found: Damage, texts: str) -> Decision | None:
+    """None while they are too few to tell from the systems' own faults."""
+    if found.texts < TEXTS_FOR_A_DROP or found.drop is None or found.p is None:
+        return None
+    scored = f"Scored {found.texts:,} {texts} {below(found.drop)} intact ones"
+    if found.drop <= 0:
+        return "dropped", f"{scored}."
+    if found.texts >= TEXTS_FOR_A_TEST and found.p > DEGRADED_LEVEL:
+        return "dropped", f"{scored}, which could be chance ({p_value(found.p)})."
+    return "kept", f"{scored} ({p_value(found.p)})."
 
 
 def screens_test(found: ScreenEvidence) -> Decision:

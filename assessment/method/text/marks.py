@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from assessment.method.text.words import WORD
+from assessment.method.text.sentences import spans, split
+from assessment.method.text.words import WORD, word_count
 
 Span = tuple[int, int]
 
@@ -25,7 +26,7 @@ class Tally(NamedTuple):
 
     minor: int
     major: int
-    # The words in marks, leaving out those of planted sentences.
+    # The words of the sentences that have a mark, leaving out planted ones.
     marked_words: int
     planted: int
     # Planted sentences with a word in a mark.
@@ -33,15 +34,20 @@ class Tally(NamedTuple):
 
 
 def tally(text: str, marks: Sequence[Marked], planted: Sequence[Span] = ()) -> Tally:
+    def is_marked(span: Span) -> bool:
+        """A mark that only runs over its first or last sign was meant for its neighbour."""
+        shared = (text[max(start, span[0]) : min(end, span[1])] for start, end, _ in marks)
+        return any(map(WORD.search, shared))
+
     major = sum(mark.severity == Severity.MAJOR for mark in marks)
-    words = [word.span() for word in WORD.finditer(text)] if marks else []
-    marked = [word for word in words if any(_meet(word, mark[:2]) for mark in marks)]
+    marked = [span for span in spans(split(text)) if is_marked(span)] if marks else []
+    others = [span for span in marked if not any(_meet(span, own) for own in planted)]
     return Tally(
         minor=len(marks) - major,
         major=major,
-        marked_words=sum(not any(_meet(word, span) for span in planted) for word in marked),
+        marked_words=sum(word_count(text[start:end]) for start, end in others),
         planted=len(planted),
-        found=sum(any(_meet(word, span) for word in marked) for span in planted),
+        found=sum(map(is_marked, planted)),
     )
 
 
