@@ -1,8 +1,13 @@
-"""How a campaign's results name its systems, and which metrics its table shows."""
+"""How a campaign's results name its systems and questions, and which metrics its table shows."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 
+from django.utils import timezone
+
+from assessment.collection.texts import wording_of
+from assessment.method.questions import Questions, choose_questions
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from assessment.models.locking import locked, outdate_results
@@ -44,6 +49,29 @@ def present_systems(
         campaign.labels = {system: label for system, label in shown.items() if label != system}
         campaign.roles = roles
         campaign.save(update_fields=["labels", "roles"])
+        outdate_results(campaign)
+
+
+def reword_questions(campaign: Campaign, questions: Questions) -> None:
+    """Change names, statements and end labels. What was asked before is kept on record."""
+    if not campaign.questions:
+        raise UserError("This campaign's one question is among its texts. Reword it there.")
+    with locked(campaign):
+        old, new = campaign.asked, choose_questions(questions)[0]
+        if [(q.direction, q.measures) for q in new] != [(q.direction, q.measures) for q in old]:
+            raise UserError(
+                "Only names and wording can change: the HITs and ratings rest on the questions' "
+                "number, order, direction and what they measure."
+            )
+        places = {question.name: place for place, question in enumerate(old)}
+        if any(places.get(question.name, place) != place for place, question in enumerate(new)):
+            raise UserError("Questions keep their order, so one cannot take another's name.")
+        if [replace(q, name="") for q in new] != [replace(q, name="") for q in old]:
+            until = {"questions": campaign.questions, "until": timezone.now().isoformat()}
+            campaign.earlier_wordings.append(wording_of(campaign) | until)
+        campaign.questions = [*map(asdict, new)]
+        campaign.headline = campaign.headline and new[places[campaign.headline]].name
+        campaign.save(update_fields=["questions", "headline", "earlier_wordings"])
         outdate_results(campaign)
 
 

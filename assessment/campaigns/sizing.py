@@ -6,9 +6,9 @@ from dataclasses import replace
 from assessment.campaigns.options import CampaignOptions
 from assessment.method.design import Design, Effort, Method
 from assessment.method.hits import layout
+from assessment.method.hits.descriptions import are_descriptions
 from assessment.method.hits.items import TYPICAL_VIDEO_SECONDS as TYPICAL_VIDEO_SECONDS
 from assessment.method.hits.items import mean_lengths as mean_lengths
-from assessment.method.hits.long_controls import are_descriptions
 from assessment.method.planning.sample_size import Study
 from assessment.method.questions import asks_of_coverage
 from assessment.models import Campaign

@@ -3,11 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from assessment.method.design import Effort
+from assessment.method.hits import items
 from assessment.method.hits.items import Sentence
+from assessment.method.hits.long_controls import LongControls
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
 from assessment.method.text.words import content_words, wording
-from assessment.models import Clip, Hit
+from assessment.models import Campaign, Clip, Hit
+from captioning.errors import UserError
 
 # Whether each item's caption fits its video.
 LESSONS = (True, False, True)
@@ -20,6 +24,7 @@ class PracticeItem:
     clip: Clip
     caption: str
     fits: bool
+    planted: tuple[tuple[int, int], ...] = ()
 
 
 def practice_items(hit: Hit) -> list[PracticeItem]:
@@ -36,6 +41,10 @@ def practice_screens(hit: Hit) -> list[list[PracticeItem]]:
     # The last in rank are the least likely ever to be rated.
     clips = list(campaign.clips.exclude(rank=None).order_by("-rank")[:CLIPS_CONSIDERED])
     clips.sort(key=lambda clip: (clip.name in rated, clip.seconds or 0))
+    if campaign.long_text:
+        return _with_descriptions(
+            campaign, [clip for clip in clips if clip.name not in rated], clips
+        )
     truths = {
         clip: [clip.captions[campaign.anchor]] if campaign.anchor else clip.references
         for clip in clips
@@ -63,6 +72,31 @@ def practice_screens(hit: Hit) -> list[list[PracticeItem]]:
         if len(screens) == len(lessons):
             break
     return screens
+
+
+def _with_descriptions(
+    campaign: Campaign, unseen: list[Clip], clips: list[Clip]
+) -> list[list[PracticeItem]]:
+    """Reading is paid for, so there is one brief description and the start of a mismatch."""
+    plain = [items.Clip(clip.name, clip.references, clip.captions) for clip in clips]
+    effort = Effort(*items.mean_lengths(plain, None), marking=campaign.mark_errors)
+    by_name = {clip.name: clip for clip in unseen}
+    try:
+        true, false = LongControls(
+            plain,
+            campaign.design,
+            effort,
+            Dice(campaign.seed),
+            anchor=campaign.anchor or None,
+            uniform=campaign.uniform_text,
+        ).lessons(list(by_name))
+    except UserError:
+        return []
+    both = [
+        PracticeItem(by_name[true.video], true.caption, True, true.planted),
+        PracticeItem(by_name[true.video], false.caption, False),
+    ]
+    return [both] if campaign.per_screen > 1 else [[one] for one in both]
 
 
 def _typical(references: list[str]) -> str | None:

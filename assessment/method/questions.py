@@ -66,7 +66,7 @@ def choose_questions(given: Questions) -> tuple[tuple[Question, ...], list[str]]
                 "your own in JSON."
             )
         return PRESETS[given], []
-    listed = given.get("questions") if isinstance(given, Mapping) else given
+    listed = given.get("questions", [given]) if isinstance(given, Mapping) else given
     if not isinstance(listed, list | tuple) or not all(isinstance(q, Mapping) for q in listed):
         raise UserError('Questions are a list, such as [{"name": "…", "statement": "…"}].')
     if not 1 <= len(listed) <= MOST_QUESTIONS:

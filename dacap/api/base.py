@@ -56,6 +56,8 @@ def option_field(option: Option) -> fields.Field[Any, Any, Any, Any]:
     common |= {"help_text": f"{option.label}. {option.help}"}
     if option.choices:
         return fields.ChoiceField(list(option.choices), **common)
+    if option.presets:
+        return _NameOrDocument(**common)
     if option.is_number:
         common |= {"min_value": option.least, "max_value": option.most}
         common |= {"allow_null": option.optional}
@@ -69,6 +71,14 @@ def option_field(option: Option) -> fields.Field[Any, Any, Any, Any]:
         dict: partial(fields.DictField, child=fields.CharField(allow_blank=True)),
     }
     return makers[option.kind](**common)
+
+
+class _NameOrDocument(fields.JSONField):
+    def get_value(self, dictionary: Mapping[Any, Any]) -> Any:
+        # A form sends a name without JSON's quotes.
+        value = dictionary.get(self.field_name)
+        is_name = isinstance(value, str) and value.isidentifier()
+        return value if is_name else super().get_value(dictionary)
 
 
 class _Flag(fields.BooleanField):

@@ -1,19 +1,21 @@
-"""The demo's study, made by the same functions as a real one. An interrupted build resumes."""
+"""The demo's studies, made by the same functions as real ones. An interrupted build resumes."""
 
 import json
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 from django.db import transaction
 
 from assessment.campaigns.creating import create_campaign
 from assessment.campaigns.progress import campaign_progress
-from assessment.collection.simulation import simulate_assessor
+from assessment.collection.simulation import Quality, simulate_assessor
 from assessment.method.quality.personas import BARELY_MOVES, CAREFUL, LENIENT, NEVER_WATCHES, RANDOM
 from assessment.models import Campaign
 from assessment.results.findings import campaign_findings
@@ -28,11 +30,12 @@ from captioning.models import Dataset, Split
 from captioning.support.progress import Progress, silent
 from captioning.support.without_torch import NoTorch, explaining_missing_torch
 from captioning.video.settings import PIXELS, FeatureSettings
+from dacap.demo import descriptions
 from dacap.demo.clips import DrawnClip, draw_clips, truthfulness
 
-NAME = "demo"
+NAME, LONG_NAME = "demo", "demo-long"
 SEED = 1
-CLIPS = 200
+CLIPS, LONG_CLIPS = 200, 40
 NETWORK = {
     "hidden_size": 96,
     "word_size": 48,
@@ -43,6 +46,7 @@ NETWORK = {
 }
 # Short HITs, so that a visitor can finish one.
 HIT_SIZE, PER_SCREEN = 56, 4
+LONG_HIT_SIZE = 18
 ASSESSORS_PER_HIT = 4
 HITS_LEFT = 3
 CROWD = (
@@ -53,17 +57,7 @@ CROWD = (
 
 def build_demo(progress: Progress = silent, clip_count: int = CLIPS) -> Campaign:
     """The demo's campaign, built if it is not there. Without torch it has only the baselines."""
-    campaign = Campaign.objects.filter(name=NAME).first()
-    dataset = (
-        campaign.dataset
-        if campaign
-        else Dataset.objects.get_or_create(name=NAME, defaults={"simulated": True})[0]
-    )
-    if not dataset.simulated:
-        raise UserError(
-            f"You have a real dataset or campaign named {NAME!r}. "
-            "Set DACAP_HOME to another folder for the demo."
-        )
+    campaign, dataset = _begun(NAME)
     if campaign:
         return campaign
     with tempfile.TemporaryDirectory() as folder:
@@ -81,9 +75,51 @@ def build_demo(progress: Progress = silent, clip_count: int = CLIPS) -> Campaign
     for system, captions in _weak_systems(clips, set(references_of(dataset, Split.TRAIN))).items():
         own = {video: text for video, text in captions.items() if video in tested}
         store_captions(dataset, system, own, "a baseline of the demo", replace=True)
-    campaign = _rate(dataset, {clip.name: clip for clip in clips}, progress)
+    named = {clip.name: clip for clip in clips}
+    design = {"per_screen": PER_SCREEN, "hit_size": HIT_SIZE, "ratings": ASSESSORS_PER_HIT}
+    campaign = _rate(dataset, design, lambda name, text: truthfulness(named[name], text), progress)
     campaign_findings(campaign)
     return campaign
+
+
+def build_long_demo(progress: Progress = silent, clip_count: int = LONG_CLIPS) -> Campaign:
+    """The second study: long descriptions, with two questions and marked errors."""
+    campaign, dataset = _begun(LONG_NAME)
+    if campaign:
+        return campaign
+    with tempfile.TemporaryDirectory() as folder:
+        clips = draw_clips(Path(folder) / "videos", clip_count, SEED)
+        add_videos(dataset, [Path(folder) / "videos"], replace=True, progress=progress)
+        references = {clip.name: [descriptions.reference(clip)] for clip in clips}
+        (Path(folder) / "references.json").write_text(json.dumps(references))
+        add_references(dataset, Path(folder) / "references.json")
+    for system, captions in descriptions.describe(clips, SEED).items():
+        store_captions(dataset, system, captions, "a made-up system of the demo", replace=True)
+    named = {clip.name: clip for clip in clips}
+    campaign = _rate(
+        dataset,
+        {"questions": "detailed", "mark_errors": True, "hit_size": LONG_HIT_SIZE, "ratings": 2},
+        lambda video, text: descriptions.accuracy(named[video], text),
+        progress,
+        lambda video, text: descriptions.coverage(named[video], text),
+    )
+    campaign_findings(campaign)
+    return campaign
+
+
+def _begun(name: str) -> tuple[Campaign | None, Dataset]:
+    campaign = Campaign.objects.filter(name=name).first()
+    dataset = (
+        campaign.dataset
+        if campaign
+        else Dataset.objects.get_or_create(name=name, defaults={"simulated": True})[0]
+    )
+    if not dataset.simulated:
+        raise UserError(
+            f"You have a real dataset or campaign named {name!r}. "
+            "Set DACAP_HOME to another folder for the demo."
+        )
+    return campaign, dataset
 
 
 def write_demo_files(folder: Path, clip_count: int = CLIPS) -> list[DrawnClip]:
@@ -124,24 +160,20 @@ def _weak_systems(clips: list[DrawnClip], lenders: set[str]) -> dict[str, dict[s
 
 
 @transaction.atomic
-def _rate(dataset: Dataset, clips: dict[str, DrawnClip], progress: Progress) -> Campaign:
-    campaign = create_campaign(
-        NAME,
-        dataset,
-        seed=SEED,
-        per_screen=PER_SCREEN,
-        hit_size=HIT_SIZE,
-        ratings=ASSESSORS_PER_HIT,
-        reward=Decimal(1),
-    )
+def _rate(
+    dataset: Dataset,
+    design: Mapping[str, Any],
+    quality: Quality,
+    progress: Progress,
+    coverage: Quality | None = None,
+) -> Campaign:
+    campaign = create_campaign(dataset.name, dataset, seed=SEED, reward=Decimal(1), **design)
     rng = np.random.default_rng(SEED)
-    wanted = ASSESSORS_PER_HIT * campaign.hits.count() - HITS_LEFT
+    wanted = campaign.assessors_per_hit * campaign.hits.count() - HITS_LEFT
     for persona in islice(cycle(CROWD), 2 * wanted):
         kept = campaign_progress(campaign).assignments_kept
         progress("Simulated assessors kept", kept, wanted)
         if kept >= wanted:
             break
-        simulate_assessor(
-            campaign, persona, lambda video, text: truthfulness(clips[video], text), rng
-        )
+        simulate_assessor(campaign, persona, quality, rng, coverage=coverage)
     return campaign

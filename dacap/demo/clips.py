@@ -70,15 +70,25 @@ def draw_clips(folder: Path, count: int, seed: int) -> list[DrawnClip]:
     return clips
 
 
+def claims_in(caption: str) -> dict[str, set[str]]:
+    """For each of the four facts, what a caption says of it."""
+    words = re.findall(r"[a-z]+", caption.lower())
+    return {fact: {own[w] for w in words if w in own} for fact, own in _CLAIMS.items()}
+
+
+def phrases(clip: DrawnClip) -> dict[str, str]:
+    """One way to say each of its facts."""
+    motion, place = _MOTIONS[clip.motion][1][0], _BACKGROUNDS[clip.background][1][0]
+    return {"colour": clip.colour, "shape": clip.shape, "motion": motion, "background": place}
+
+
 def truthfulness(clip: DrawnClip, caption: str) -> float:
     """From 0 to 1: the share of the clip's four facts that a caption gets right.
 
     A fact left out earns nothing, and a wrong one costs a little more.
     """
-    words = re.findall(r"[a-z]+", caption.lower())
     score = 0.0
-    for fact, claims in _CLAIMS.items():
-        claimed = {claims[word] for word in words if word in claims}
+    for fact, claimed in claims_in(caption).items():
         if claimed == {getattr(clip, fact)}:
             score += 1 / len(_CLAIMS)
         elif claimed:

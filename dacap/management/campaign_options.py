@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
 from assessment.method.signature import Role
@@ -45,6 +46,12 @@ def add_actions(parser: ArgumentParser) -> None:
     action("list", "name every campaign", on_campaign=False)
     action("status", "show progress, and how many more people are needed")
     action("items", "print every HIT's items as CSV")
+    action("controls", "print the hidden controls as CSV, to look over").add_argument(
+        "--replace", nargs="+", metavar="ITEM", help="draw these again, such as h3i12"
+    )
+    action("questions", "print the questions as JSON, or reword them").add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="the same, with new names or wording"
+    )
     for name, what in (("ratings", "ratings"), ("marks", "marked errors")):
         action(name, f"print the finished HITs' {what} as CSV").add_argument(
             "--unfinished",

@@ -49,8 +49,10 @@ def _value(option: Option, parsed: Any) -> Any:
     if option.presets and parsed not in option.presets:
         if not Path(parsed).exists():
             presets = ", ".join(option.presets)
-            raise UserError(f"{parsed!r} is not {presets} or a file, so --{option.name} cannot take it.")
-        return parse_document(Path(parsed).name, read_text(Path(parsed)))
+            raise UserError(
+                f"{parsed!r} is not {presets} or a file, so --{option.name} cannot take it."
+            )
+        return read_document(Path(parsed))
     if option.kind is dict:
         return dict(parsed) if option.pairs else read_object(parsed)
     return parsed
@@ -87,6 +89,12 @@ def chosen_fields(parsed: Mapping[str, Any], prefix: str = "") -> FieldChoice:
         text_field=parsed[f"{start}text_field"],
         doc_ids=parsed[f"{start}doc_ids"],
     )
+
+
+def read_document(path: Path) -> Any:
+    """JSON, or JSON Lines as a list."""
+    values = [value for _, value in parse_json(path.name, read_text(path))]
+    return values[0] if len(values) == 1 else values
 
 
 def read_object(path: Path) -> dict[str, Any]:

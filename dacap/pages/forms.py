@@ -177,11 +177,11 @@ def option_field(option: Option) -> forms.Field:
     """It may be left empty, for the declared default. A list's choices are still to be offered."""
     common: dict[str, Any] = {"label": option.label, "help_text": option.help}
     common |= {"initial": option.default, "required": option.required or option.kind is list}
-    if option.choices:
+    if choices := option.choices or option.presets:
         # A choice that needs explaining gets a line of its own.
-        explained = any(len(label) > 30 for label in option.choices.values())
+        explained = any(len(label) > 30 for label in choices.values())
         widget = forms.RadioSelect if explained else forms.Select
-        return forms.ChoiceField(choices=option.choices, widget=widget, **common)
+        return forms.ChoiceField(choices=choices, widget=widget, **common)
     if option.is_number:
         common |= {"min_value": option.least, "max_value": option.most}
     fields: dict[type, Callable[..., forms.Field]] = {

@@ -7,12 +7,11 @@ with each other as on any screen, and only the video tells them apart.
 
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from dataclasses import replace
 from itertools import cycle, islice
-from statistics import fmean, median
+from statistics import median
 
 from assessment.method.design import (
-    LONG_WORDS,
     LONGEST_HIT_SECONDS,
     MOST_CONTROL_SHARE,
     Design,
@@ -20,32 +19,15 @@ from assessment.method.design import (
     Kind,
 )
 from assessment.method.hits import planting
+from assessment.method.hits.descriptions import CLIPS_MEASURED, PEOPLE, Descriptions, Screen
 from assessment.method.hits.items import Clip, PlannedItem, shown_items
 from assessment.method.hits.seeds import Dice
-from assessment.method.text.display import shown
-from assessment.method.text.sentences import Piece, split
-from assessment.method.text.words import content_words, word_count
-from captioning.errors import UserError, count
+from assessment.method.text.sentences import split
+from assessment.method.text.words import word_count
+from captioning.errors import UserError
 
 FEWEST_VIDEOS = 4
-# Videos looked at to find unlike ones, and how many of those lend sentences.
-CANDIDATES, LENDERS = 60, 40
-TRIES = 12
-# How far the length of a text's sentences foretells that of one more, from 0 to 1.
-LIKENESS = 0.5
-CLIPS_MEASURED = 200
-# Stands for the references among the names of systems, none of which is empty.
-PEOPLE = ""
-
-Screen = list[PlannedItem]
-
-
-def are_descriptions(sample: Sequence[Clip], words: float, uniform: bool = True) -> bool:
-    """Whether captions of this mean length are long, and have sentences to plant others among."""
-    if words < LONG_WORDS:
-        return False
-    texts = [text for clip in sample[:CLIPS_MEASURED] for text in clip.captions.values()]
-    return 4 * sum(len(split(shown(text, uniform))) > 1 for text in texts) >= len(texts)
+HOSTS_TRIED, TRIES = 60, 12
 
 
 class LongControls:
@@ -61,10 +43,9 @@ class LongControls:
         anchor: str | None,
         uniform: bool,
     ) -> None:
-        self._clips = {clip.video: clip for clip in clips}
+        self._texts = Descriptions(clips, design.sentences_each, uniform, dice)
         self._design, self._effort, self._dice = design, effort, dice
         self._uniform = uniform
-        self._videos = list(self._clips)
         playable = [clip.video for clip in clips if clip.playable]
         if len(playable) < FEWEST_VIDEOS:
             raise UserError(
@@ -73,8 +54,6 @@ class LongControls:
                 f"{len(playable)}."
             )
         self._turns = deque(dice.shuffled(playable))
-        self._text, self._pieces = cache(self._text_of), cache(self._pieces_of)
-        self._subjects = cache(self._subjects_of)
         systems = sorted(clips[0].captions)
         self._systems = {kind: deque(dice.shuffled(systems)) for kind in Kind}
         # Without marks a planted text is judged by its score, beside the systems' intact texts.
@@ -109,22 +88,55 @@ class LongControls:
         while len(drawn) < TRIES and not any(self._fits(one, left - controls) for one in drawn):
             taken = set(busy)
             drawn.append(
-                [self.mismatched(*one, taken) for one in zip(videos, systems, strict=True)]
+                [self._texts.mismatched(*one, taken) for one in zip(videos, systems, strict=True)]
             )
         return damaged + min(drawn, key=lambda screens: sum(map(self.seconds, screens)))
 
+    def again(self, old: PlannedItem, screen: Screen, busy: set[str]) -> Screen:
+        """In place of a control on a screen: another, or for a mismatch, a whole screen."""
+        video, texts = old.video, [item.caption for item in screen]
+        if old.kind == Kind.MISMATCH:
+            lenders = {v for v in self._texts.videos if set(texts) & set(self._texts.texts_of(v))}
+            systems = self._in_turn(Kind.MISMATCH, len(screen))
+            return self._texts.mismatched(video, systems, busy | lenders)
+        others = " ".join(text for text in texts if text != old.caption)
+
+        def is_free(author: str) -> bool:
+            """Beside its own intact text, a control would be plain to see."""
+            own = self._texts.pieces(video, author)
+            return len(own) > 1 and not all(piece.sentence in others for piece in own[:2])
+
+        authors = self._authors(old.kind)
+        able = [*filter(is_free, authors)] or [
+            a for a in authors if len(self._texts.pieces(video, a)) > 1
+        ]
+        for author in able:
+            if old.kind == Kind.PLANTED:
+                return self._texts.planted([(video, author)], busy, old)
+            if (shorter := self._texts.shortened(video, author)).caption != old.caption:
+                return [shorter]
+        raise UserError(f"{video} has no other description to shorten.")
+
+    def lessons(self, videos: Sequence[str]) -> tuple[PlannedItem, PlannedItem]:
+        """To practise on one of these videos: a description that fits it, with a sentence to mark
+        if errors are marked, and the start of one that does not."""
+        authors = self._authors(Kind.PLANTED)
+        hosts = [(v, a) for v in videos for a in authors if len(self._texts.pieces(v, a)) > 2]
+        if not hosts:
+            raise UserError("No description is left to practise on.")
+        video, author = min(hosts, key=lambda h: (authors.index(h[1]), len(self._texts.text(*h))))
+        true = PlannedItem(Kind.SYSTEM, video, self._texts.text(video, author))
+        if self._effort.marking:
+            host = self._texts.pieces(video, author)
+            lent = [self._texts.pieces(other, author) for other in self._texts.unlike(video, ())]
+            false = [self._texts.false_sentence(video, host, lent, False, set())]
+            text, spans = planting.plant(host, false, [len(host) - 1], self._dice)
+            true = PlannedItem(Kind.PLANTED, video, text, planted=spans)
+        other = self._texts.mismatched(video, authors[-1:], set())[0]
+        return true, replace(other, caption=planting.shorten(split(other.caption)))
+
     def _fits(self, screens: Sequence[Screen], seconds: float) -> bool:
         return sum(map(self.seconds, screens)) <= seconds
-
-    def mismatched(self, video: str, systems: Sequence[str], taken: set[str]) -> Screen:
-        """These systems' descriptions of an unlike video, which joins those `taken`."""
-        for other in self._unlike(video, taken):
-            everyone = dict.fromkeys([*systems, *self._clips[other].captions])
-            texts = dict.fromkeys(self._text(other, system) for system in everyone)
-            if said := [text for text in texts if content_words(text)]:
-                taken.add(other)
-                return [PlannedItem(Kind.MISMATCH, video, text) for text in said[: len(systems)]]
-        raise self._too_alike()
 
     def _damaged(self, busy: set[str]) -> list[Screen]:
         wanted = [Kind.PLANTED] * self._design.controls + [Kind.SHORTENED] * self._design.omissions
@@ -135,10 +147,12 @@ class LongControls:
             seats.append((video, list(zip(wanted, authors, strict=False))))
             wanted = wanted[len(authors) :]
         hosts = [(v, author) for v, own in seats for kind, author in own if kind == Kind.PLANTED]
-        planted = dict(zip(hosts, self.planted(hosts, busy), strict=True))
+        planted = dict(zip(hosts, self._texts.planted(hosts, busy), strict=True))
         return [
             [
-                planted[video, author] if kind == Kind.PLANTED else self.shortened(video, author)
+                planted[video, author]
+                if kind == Kind.PLANTED
+                else self._texts.shortened(video, author)
                 for kind, author in own
             ]
             + self._filling(video, [author for _, author in own])
@@ -150,7 +164,7 @@ class LongControls:
         wishes = [self._authors(kind) for kind in kinds]
         for fewest in (self._design.sentences_each + 1, 3, 2):
             for enough in (len(kinds), 1):
-                for video in islice(self._by_turn(busy, fewest == 2), CANDIDATES):
+                for video in islice(self._by_turn(busy, fewest == 2), HOSTS_TRIED):
                     if len(authors := self._able(video, wishes, fewest)) >= enough:
                         return self._use(video, busy), authors
         raise UserError(
@@ -169,65 +183,22 @@ class LongControls:
         chosen: dict[str, str] = {}
         for authors in wishes:
             for author in authors:
-                text = self._text(video, author)
-                if text not in chosen and len(self._pieces(video, author)) >= fewest:
+                text = self._texts.text(video, author)
+                if text not in chosen and len(self._texts.pieces(video, author)) >= fewest:
                     chosen[text] = author
                     break
             else:
                 break
         return list(chosen.values())
 
-    def planted(self, hosts: Sequence[tuple[str, str]], busy: set[str]) -> list[PlannedItem]:
-        """One for each video and author. No false sentence comes from a `busy` video."""
-        whole = [self._pieces(*host) for host in hosts]
-        numbers = [min(self._design.sentences_each, max(len(own) - 1, 2)) for own in whole]
-        rooms = [planting.room_for(own, n) for own, n in zip(whole, numbers, strict=True)]
-        items, used = [], set[str]()
-        for (video, author), room, places in zip(
-            hosts, rooms, planting.choose_places(rooms, numbers, self._dice), strict=True
-        ):
-            lent = [self._pieces(other, author) for other in self._unlike(video, busy)[:LENDERS]]
-            false = [self._false(video, room, lent, place == 0, used) for place in places]
-            text, spans = planting.plant(room, false, places, self._dice)
-            items.append(PlannedItem(Kind.PLANTED, video, text, planted=spans))
-        return items
-
-    def _false(
-        self,
-        video: str,
-        host: Sequence[Piece],
-        lent: Sequence[Sequence[Piece]],
-        opening: bool,
-        used: set[str],
-    ) -> str:
-        """Opening sentences have a manner of their own, so only they are planted first."""
-        prose = [piece.sentence for piece in host if planting.is_prose(piece)] or [host[0].sentence]
-        others = [[piece.sentence for piece in own if planting.is_prose(piece)] for own in lent]
-        others = [own for own in others if own]
-        # Its length stands to this text's as a sentence of another text does to the rest of that.
-        like = self._dice.pick([own for own in others if len(own) > 2] or [prose * 2])
-        one, *rest = map(word_count, like if opening else self._dice.shuffled(like))
-        words = one * (fmean(map(word_count, prose)) / (fmean(rest) or 1)) ** LIKENESS
-        for part in (slice(1) if opening else slice(1, None), slice(None)):
-            candidates = [one for own in others for one in own[part] if one not in used]
-            model, true = self._dice.pick(prose), self._subjects(video)
-            if sentence := planting.pick_false(candidates, model, words, true, self._dice):
-                used.add(sentence)
-                return sentence
-        raise self._too_alike()
-
-    def shortened(self, video: str, author: str) -> PlannedItem:
-        text = planting.shorten(self._pieces(video, author))
-        return PlannedItem(Kind.SHORTENED, video, shown(text, self._uniform))
-
     def _filling(self, video: str, authors: Sequence[str]) -> Screen:
         """Other systems' captions, rated once more, so that the screen is as long as any other."""
         if not (room := self._design.per_screen - len(authors)):
             return []
-        hosts = {self._text(video, author) for author in authors}
+        hosts = {self._texts.text(video, author) for author in authors}
         turn = self._in_turn(Kind.SYSTEM, len(self._systems[Kind.SYSTEM]))
         self._systems[Kind.SYSTEM].rotate(-room)
-        captions = shown_items(self._clips[video], self._uniform)
+        captions = shown_items(self._texts.clips[video], self._uniform)
         free = [item for item in captions if item.caption not in hosts]
         return sorted(free, key=lambda item: min(map(turn.index, item.systems)))[:room]
 
@@ -249,39 +220,8 @@ class LongControls:
         busy.add(video)
         return video
 
-    def _unlike(self, video: str, busy: Collection[str]) -> list[str]:
-        """Other videos, the least like it first."""
-        others = self._videos
-        if len(others) > CANDIDATES:
-            others = list(dict.fromkeys(self._dice.pick(others) for _ in range(CANDIDATES)))
-        subjects = self._subjects(video)
-
-        def likeness(other: str) -> tuple[bool, float]:
-            theirs = self._subjects(other)
-            return other in busy, len(subjects & theirs) / (len(subjects | theirs) or 1)
-
-        different = [other for other in others if self._subjects(other) - subjects]
-        return sorted(self._dice.shuffled(different), key=likeness)
-
-    def _text_of(self, video: str, author: str) -> str:
-        clip = self._clips[video]
-        longest = max(clip.references, key=len, default="")
-        return shown(longest if author == PEOPLE else clip.captions[author], self._uniform)
-
-    def _pieces_of(self, video: str, author: str) -> list[Piece]:
-        return split(self._text(video, author))
-
-    def _subjects_of(self, video: str) -> frozenset[str]:
-        clip = self._clips[video]
-        texts = [*clip.references, *(self._text(video, system) for system in clip.captions)]
-        return content_words(" ".join(texts))
-
     def _has_long_references(self, clips: Sequence[Clip]) -> bool:
-        lengths = [word_count(self._text(clip.video, PEOPLE)) for clip in clips[:CLIPS_MEASURED]]
+        lengths = [
+            word_count(self._texts.text(clip.video, PEOPLE)) for clip in clips[:CLIPS_MEASURED]
+        ]
         return 2 * median(lengths) >= self._effort.words
-
-    def _too_alike(self) -> UserError:
-        return UserError(
-            "Controls are made from descriptions of other videos, but these "
-            f"{count(len(self._videos), 'video')} are described too much alike."
-        )

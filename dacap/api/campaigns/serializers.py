@@ -16,7 +16,7 @@ from assessment.method.planning.sample_size import Plan
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.models import Dataset
-from dacap.api.base import OptionsSerializer, flag, text, texts, whole
+from dacap.api.base import OptionsSerializer, flag, option_field, text, texts, whole
 
 
 def method_field() -> fields.ChoiceField:
@@ -76,6 +76,8 @@ class StudySerializer(Serializer[Any]):
         help_text="In place of a dataset: a campaign, which also gives the pace and the spread.",
     )
     per_screen = whole(most=MOST_PER_SCREEN)
+    questions = option_field(OPTIONS["questions"])
+    mark_errors = option_field(OPTIONS["mark_errors"])
     systems = whole()
     video_seconds = amount()
     caption_words = amount()
@@ -109,6 +111,24 @@ class SystemShownSerializer(Serializer[Any]):
     system = text(required=True, help_text="Its name in the dataset.")
     label = text(allow_blank=True, help_text="Its name in results. Empty: its own again.")  # type: ignore[assignment]
     role = fields.ChoiceField([role.value for role in Role], required=False)
+
+
+class WordingSerializer(Serializer[Any]):
+    questions = fields.JSONField(help_text="The campaign's own, with new names or wording.")
+
+
+class ControlSerializer(Serializer[Any]):
+    item = fields.CharField()
+    hit = fields.IntegerField()
+    kind = fields.CharField()
+    video = fields.CharField()
+    caption = fields.CharField()
+    planted = texts(help_text="The false sentences in it.")
+    replaceable = fields.BooleanField()
+
+
+class ReplacementSerializer(Serializer[Any]):
+    item = text(required=True, help_text="Such as h3i12.")
 
 
 class ColumnsSerializer(Serializer[Any]):

@@ -10,10 +10,11 @@ from rest_framework.response import Response
 
 from assessment.campaigns import administration
 from assessment.campaigns.bills import Unconfirmed, agreed_to
+from assessment.campaigns.controls import control_items, described, replace_control
 from assessment.campaigns.creating import create_campaign
 from assessment.campaigns.estimate import estimate_campaign, plan_for_dataset
 from assessment.campaigns.extending import extend_campaign
-from assessment.campaigns.presentation import choose_columns, present_system
+from assessment.campaigns.presentation import choose_columns, present_system, reword_questions
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.method.planning.sample_size import Plan, plan
 from assessment.models import Campaign
@@ -128,6 +129,28 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
         """Rename a system in the results, put it out of competition, or withdraw it."""
         given = checked(shapes.SystemShownSerializer, request.data)
         return self._after(lambda campaign: present_system(campaign, **given))
+
+    @extend_schema(request=shapes.WordingSerializer)
+    @action(["post"], detail=True)
+    def questions(self, request: Request, pk: int) -> Response:
+        """Rename or reword the questions. What was asked before is kept on record."""
+        given = checked(shapes.WordingSerializer, request.data)
+        return self._after(lambda campaign: reword_questions(campaign, given["questions"]))
+
+    @extend_schema(responses=shapes.ControlSerializer(many=True))
+    @action(detail=True)
+    def controls(self, request: Request, pk: int) -> Response:
+        """The hidden controls, to look over before anyone is paid."""
+        items = self.paginate_queryset(control_items(self.get_object())) or []
+        controls = shapes.ControlSerializer([*map(described, items)], many=True)
+        return self.get_paginated_response(controls.data)
+
+    @extend_schema(request=shapes.ReplacementSerializer, responses=shapes.ControlSerializer)
+    @action(["post"], detail=True, url_path="replace-control")
+    def replace(self, request: Request, pk: int) -> Response:
+        """Draw a control for descriptions again, in a HIT that nobody has taken."""
+        given = checked(shapes.ReplacementSerializer, request.data)
+        return Response(shapes.ControlSerializer(replace_control(self.get_object(), **given)).data)
 
     @extend_schema(request=shapes.ColumnsSerializer)
     @action(["post"], detail=True)

@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,13 @@ from django.core.management.base import CommandParser
 
 from assessment.campaigns import administration
 from assessment.campaigns.bills import Bill
+from assessment.campaigns.controls import controls_csv, replace_control
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import create_campaign, draft_campaign, find_campaign
 from assessment.campaigns.estimate import Estimate, estimate_campaign
 from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
-from assessment.campaigns.presentation import choose_columns, present_system
+from assessment.campaigns.presentation import choose_columns, present_system, reword_questions
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.collection.dataframes import items_csv
 from assessment.crowds.halting import resume_reminder
@@ -27,7 +29,7 @@ from captioning.errors import count, name_some
 from captioning.formats.files.spreadsheet import write_csv
 from dacap.management.campaign_options import add_actions
 from dacap.management.command import DacapCommand
-from dacap.management.flags import given, read_object
+from dacap.management.flags import given, read_document, read_object
 
 STATE_CHANGES = {
     "open": administration.open_campaign,
@@ -67,6 +69,8 @@ class Command(DacapCommand):
         campaign = create_campaign(options["name"], dataset, progress=self.progress, **chosen)
         self.note(render_estimate(estimate_campaign(dataset, **chosen), ()))
         self.note(*campaign.notes)
+        if campaign.long_text:
+            self.note("Look the controls over before you send the link: dacap campaign controls.")
         self.run_status(campaign, options)
 
     def run_status(self, campaign: Campaign, options: dict[str, Any]) -> None:
@@ -129,6 +133,17 @@ class Command(DacapCommand):
         choose_columns(campaign, None if options["metrics"] == ["all"] else options["metrics"])
         shown = "all" if campaign.columns is None else ", ".join(campaign.columns) or "none"
         self.stdout.write(f"Metrics in the table: {shown}.")
+
+    def run_controls(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        for item in options["replace"] or ():
+            self.stdout.write(f"{item}: {replace_control(campaign, item).caption}")
+        if not options["replace"]:
+            self.stdout.write(controls_csv(campaign))
+
+    def run_questions(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        if options["file"]:
+            reword_questions(campaign, read_document(options["file"]))
+        self.print_json([asdict(question) for question in campaign.asked])
 
     def run_pay(self, campaign: Campaign, options: dict[str, Any]) -> None:
         self.stdout.write(payroll_csv(campaign, options["search"]))

@@ -13,7 +13,7 @@ from dacap.management.commands.serve import port
 
 
 class Command(DacapCommand):
-    help = "Build a small study with drawn clips and simulated assessors, and serve it."
+    help = "Build two small studies with drawn clips and simulated assessors, and serve them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=port, default=8000, help="default 8000; 0 for any")
@@ -22,14 +22,14 @@ class Command(DacapCommand):
         )
 
     def handle(self, **options: Any) -> None:
-        from dacap.demo.building import build_demo, write_demo_files
+        from dacap.demo.building import build_demo, build_long_demo, write_demo_files
         from dacap.server.serving import serve
 
         if folder := options["files"]:
             write_demo_files(folder)
             self.stdout.write(f"Wrote videos/, references.json and lookalike.json in {folder}")
             return
-        campaign = build_demo(self.progress)
+        campaign, second = build_demo(self.progress), build_long_demo(self.progress)
         if not find_spec("torch"):
             self.note("torch is not installed, so the demo trains nothing and ranks two baselines.")
 
@@ -38,7 +38,8 @@ class Command(DacapCommand):
             self.stdout.write(
                 "\nThe demo is ready. Its clips are drawn and its assessors are simulated.\n\n"
                 f"  Sign in:    {sign_in_link(None, settings.PUBLIC_URL or address, results)}\n"
-                f"  Rate a HIT: {open_link(campaign, address)}\n\n"
+                f"  Rate a HIT: {open_link(campaign, address)}\n"
+                f"  Or one of long descriptions: {open_link(second, address)}\n\n"
                 "Ctrl-C stops the server."
             )
             self.stdout.flush()

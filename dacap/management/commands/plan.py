@@ -4,13 +4,17 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from assessment.campaigns.options import OPTIONS
 from assessment.method.design import Method
 from captioning.errors import UserError
 from dacap.home.folder import prepare_home
 from dacap.management.command import DacapCommand, positive
+from dacap.management.flags import add_flags, given
 
 if TYPE_CHECKING:
     from assessment.method.planning.sample_size import Plan
+
+SHARED = [OPTIONS[name] for name in ("questions", "mark_errors")]
 
 
 class Command(DacapCommand):
@@ -24,6 +28,7 @@ class Command(DacapCommand):
         what("--dataset", help="take the systems, lengths and videos from it")
         what("--pilot", metavar="CAMPAIGN", help="take those, the pace and the spread from it")
         add("--per-screen", type=positive, metavar="K", help="captions a screen, against 1")
+        add_flags(parser, SHARED)
         add("--video-seconds", type=float, metavar="S", help="mean length (10)")
         add("--caption-words", type=float, metavar="N", help="mean length (10)")
         add("--hourly-pay", type=float, default=12, metavar="PAY", help="in any currency (12)")
@@ -51,6 +56,7 @@ class Command(DacapCommand):
         chosen |= {
             key: options[key] for key in (*lengths, "per_screen") if options[key] is not None
         }
+        chosen |= given(options, SHARED)
         planner = partial(plan, options["systems"], video_seconds=10, caption_words=10)
         if options["dataset"] or options["pilot"]:
             planner = _stored_planner(options["dataset"], options["pilot"])

@@ -1,5 +1,7 @@
 """The form that builds a campaign, and the estimate that follows it."""
 
+import json
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -11,6 +13,7 @@ from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import create_campaign, default_split
 from assessment.campaigns.estimate import compare_designs, estimate_campaign
 from assessment.campaigns.options import OPTIONS
+from assessment.method.questions import MOST_QUESTIONS, Question
 from assessment.results.metric_jobs import start_creating, start_scoring
 from captioning.errors import UserError, count
 from captioning.models import Dataset
@@ -18,6 +21,8 @@ from dacap.pages.forms import ActionForm, name_field, option_field, page
 
 # Captions. More take over a second to lay out, which is then a job.
 MOST_WHILE_WAITING = 5000
+ASKING = ("questions", "mark_errors", "own_questions", "headline")
+EXAMPLE = asdict(Question("invents", "It makes things up", "Never", "Often", "lower", "accuracy"))
 
 
 def reward_field() -> forms.Field:
@@ -38,6 +43,17 @@ class NewCampaign(ActionForm[Dataset]):
 
     def prepare(self) -> None:
         self.add_options(OPTIONS.values())
+        self.fields["own_questions"] = forms.JSONField(
+            label="Your own questions",
+            help_text=f"Up to {MOST_QUESTIONS} in JSON, in place of those above. The direction is "
+            "the better end. One measures accuracy, coverage, both or other.",
+            required=False,
+            widget=forms.Textarea({"rows": 5, "placeholder": json.dumps([EXAMPLE])}),
+        )
+        self.folded += ("own_questions",)
+        shown = [name for name in self.fields if name not in ASKING]
+        place = shown.index("per_screen") + 1
+        self.order_fields([*shown[:place], *ASKING])
         systems = dict(self.subject.systems.values_list("name", "name"))
         self.offer("systems", list(systems.items()))
         self.fields["anchor"].widget = forms.Select(choices=[("", "None"), *systems.items()])
@@ -47,6 +63,11 @@ class NewCampaign(ActionForm[Dataset]):
             # As plans assume.
             "hits_per_assessor": 1,
         }
+
+    def given(self) -> dict[str, Any]:
+        options = super().given()
+        own = options.pop("own_questions", None)
+        return options if own is None else options | {"questions": own}
 
     def perform(self) -> HttpResponse:
         options = self.given()

@@ -8,7 +8,7 @@ from assessment.campaigns.bills import Confirm, agreed_to
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.options import CHANGEABLE
-from assessment.campaigns.presentation import present_systems
+from assessment.campaigns.presentation import present_systems, reword_questions
 from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, defaults_of, texts_of
 from assessment.method.signature import Role
 from assessment.models import Campaign
@@ -26,6 +26,12 @@ MAIN_TEXTS = {
     "title": "Title",
     "language": "Language tag",
     "direction": "Direction (ltr or rtl)",
+}
+QUESTION_PARTS = {
+    "name": "Name of question",
+    "statement": "Statement",
+    "low": "Low end of slider",
+    "high": "High end of slider",
 }
 
 
@@ -65,6 +71,26 @@ class Systems(ActionForm[Campaign]):
         )
         present_systems(self.subject, labels, roles)
         return self.done("The results and exports now show the systems so.")
+
+
+class Wording(ActionForm[Campaign]):
+    do, button = "questions", "Save questions"
+
+    def prepare(self) -> None:
+        for place, question in enumerate(self.subject.questions):
+            for key, label in QUESTION_PARTS.items():
+                self.fields[f"{key}{place}"] = forms.CharField(label=f"{label} {place + 1}")
+                self.initial[f"{key}{place}"] = question[key]
+        self.remember_shown()
+
+    def perform(self) -> HttpResponse:
+        edits = self.edits()
+        questions = [
+            {key: edits.get(f"{key}{place}", text) for key, text in question.items()}
+            for place, question in enumerate(self.subject.questions)
+        ]
+        reword_questions(self.subject, questions)
+        return self.done("The questions are saved.")
 
 
 class Rename(ActionForm[Campaign]):
@@ -132,6 +158,7 @@ class Extend(SpendingForm[Campaign]):
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     left = campaign.clips.filter(rank__gte=campaign.videos).count()
-    offered = (form(request, campaign) for form in (Offering, Systems, Texts, Extend, Rename))
+    kinds = (Offering, Systems, Wording, Texts, Extend, Rename)
+    offered = (form(request, campaign) for form in kinds)
     context = {"campaign": campaign, "videos_left": left, "costs": campaign_costs(campaign)}
     return page(request, "campaigns/settings.html", context, *offered)
