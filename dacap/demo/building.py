@@ -46,7 +46,7 @@ NETWORK = {
 }
 # Short HITs, so that a visitor can finish one.
 HIT_SIZE, PER_SCREEN = 56, 4
-LONG_HIT_SIZE = 18
+LONG_HIT_SIZE = 22
 ASSESSORS_PER_HIT = 4
 HITS_LEFT = 3
 CROWD = (

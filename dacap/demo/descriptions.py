@@ -45,7 +45,7 @@ def describe(clips: Sequence[DrawnClip], seed: int) -> dict[str, dict[str, str]]
 
     thought = "<think>Keep to what is certain.</think>"
     return {
-        "careful": {c.name: " ".join(say(c, some(random.randint(4, 6)), 0.1)) for c in clips},
+        "careful": {c.name: " ".join(say(c, some(random.randint(4, 5)), 0.1)) for c in clips},
         "eager": {c.name: listed(say(c, some(random.randint(5, 6)), 0.35)) for c in clips},
         "terse": {
             c.name: thought + " ".join(say(c, some(random.randint(2, 4)), 0.05)) for c in clips
