@@ -14,7 +14,7 @@ from assessment.method.rating_arrays import COLUMNS, KINDS, check_kinds
 from assessment.method.rating_arrays.optional_columns import FIGURES
 from assessment.method.result import Result
 from assessment.method.scoring import score, score_captions
-from assessment.method.signature import Overrule, record
+from assessment.method.signature import JOINED, LOOKS, Overrule, record
 from captioning.errors import UserError, name_some
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.formats.files.tables import Aliases, Table, parse_table, read_table
@@ -37,6 +37,8 @@ OPTIONAL = (
     "overrule",
     "overrule_reason",
     "role",
+    LOOKS,
+    JOINED,
 )
 NAMES: Aliases = {
     "assessor": ("assessor id", "annotator", "annotator id", "rater", "worker", "worker id"),

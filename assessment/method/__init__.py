@@ -7,15 +7,27 @@ if TYPE_CHECKING:
     from assessment.method.planning.sample_size import Plan, plan
     from assessment.method.quality.reliability import judge
     from assessment.method.result import Result, Verdict
+    from assessment.method.rounds.steps import Rounds
     from assessment.method.scoring import score, score_captions
     from assessment.method.signature import Overrule
 
-__all__ = ["Overrule", "Plan", "Result", "Verdict", "judge", "plan", "score", "score_captions"]
+__all__ = [
+    "Overrule",
+    "Plan",
+    "Result",
+    "Rounds",
+    "Verdict",
+    "judge",
+    "plan",
+    "score",
+    "score_captions",
+]
 
 _MODULES = {
     "Overrule": "signature",
     "Plan": "planning.sample_size",
     "Result": "result",
+    "Rounds": "rounds.steps",
     "Verdict": "result",
     "judge": "quality.reliability",
     "plan": "planning.sample_size",

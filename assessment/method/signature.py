@@ -1,5 +1,7 @@
 """The line that says how a result was made, and the columns that carry it through a file."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from assessment.method import columns
+from assessment.method.result.looks import Course
 from captioning.errors import UserError
 from captioning.version import VERSION
 
 DECISIONS = {"keep": True, "drop": False}
 # The field of a result whose tests were asked to hold for its own assessors alone.
 PANEL_ONLY = {"panel": "only"}
+LOOKS, JOINED = "looks", "joined_in_round"
 
 
 class Role(StrEnum):
@@ -98,6 +102,63 @@ def recorded_settings(ratings: pd.DataFrame) -> dict[str, str]:
             if colon:
                 values.setdefault(key, []).append(value.replace("%7C", "|").replace("%257C", "%7C"))
     return {key: "+".join(dict.fromkeys(found)) for key, found in values.items()}
+
+
+def only_differences(differing: int, videos: int) -> dict[str, str]:
+    """The setting of a study that rates only the `differing` videos, of so many in all, on which
+    the systems do not all give one caption. It need not rate every one of them."""
+    return {"differences": f"{differing}/{videos}"}
+
+
+def differences_in(settings: Mapping[str, str]) -> tuple[int, int] | None:
+    if "differences" not in settings:
+        return None
+    differing, _, videos = settings["differences"].partition("/")
+    if not (differing.isdecimal() and videos.isdecimal() and 0 < int(differing) <= int(videos)):
+        raise UserError(
+            "the setting `differences` is the videos on which systems differ and all the videos, "
+            f"such as 150/1000, not {settings['differences']!r}."
+        )
+    return int(differing), int(videos)
+
+
+def with_course(ratings: pd.DataFrame, course: Course) -> pd.DataFrame:
+    """Put a study's rounds in a column, as JSON. Each look has a row to itself where there are
+    enough, since a spreadsheet's cell holds little."""
+    plan = course.to_dict()
+    parts = [[number, look] for number, look in enumerate(plan["looks"], 1)]
+    parts.insert(0, [0, plan | {"looks": len(parts)}])
+    cells = np.full(len(ratings), "", object)
+    for row in range(min(len(parts), len(cells))):
+        cells[row] = json.dumps(dict(parts[row :: len(cells)]), separators=(",", ":"))
+    return ratings.assign(**{LOOKS: cells})
+
+
+def recorded_course(ratings: pd.DataFrame) -> Course | None:
+    cells = [cell for cell in columns.encode(ratings, LOOKS)[1] if re.match(r'\{"\d+":\{', cell)]
+    if not cells:
+        return None
+    try:
+        parts = [part for cell in cells for part in json.loads(cell).items()]
+        found = dict(parts)
+        looks = [found[str(number)] for number in range(1, found["0"]["looks"] + 1)]
+        if len(parts) == len(looks) + 1:
+            return Course.from_dict(found["0"] | {"looks": looks})
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise UserError(
+        f"the column `{LOOKS}` is not the whole record of one study's rounds, without which the "
+        "tests cannot allow for them. Export the ratings again, and keep their first rows."
+    )
+
+
+def recorded_joinings(ratings: pd.DataFrame) -> dict[str, int]:
+    """The round in which each late system joined."""
+    if JOINED not in ratings.columns:
+        return {}
+    rounds, (system, systems) = columns.numbers(ratings, JOINED), columns.encode(ratings, "system")
+    rows = np.isfinite(rounds)
+    return {systems[s]: int(r) for s, r in set(zip(system[rows], rounds[rows], strict=True))}
 
 
 def with_roles(ratings: pd.DataFrame, roles: Mapping[str, str]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Mean scores for each caption: the step between ratings and systems."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -70,6 +70,8 @@ class Credits:
     screen: Codes | None = None
     # The same for the systems that one rating is credited to. Kept only beside `screen`.
     rating: Codes | None = None
+    stage: Codes | None = None
+    row: Codes = field(default_factory=lambda: np.zeros(0, np.intp))  # in the ratings
 
     @cached_property
     def assessor_count(self) -> int:
@@ -77,13 +79,19 @@ class Credits:
 
 
 def average_ratings(
-    ratings: Ratings, z: Numbers, kept: Flags, human: bool, roles: Mapping[str, str] | None = None
+    ratings: Ratings,
+    z: Numbers,
+    kept: Flags,
+    human: bool,
+    roles: Mapping[str, str] | None = None,
+    among: Flags | None = None,
 ) -> tuple[Captions, Credits]:
     """Average the kept assessors' ratings of systems, and of references for the Human row."""
     of_human = ratings.of_kind("reference") & human
     ordered, place = _by_role(ratings.systems, roles or {})
     of_system = ratings.of_kind("system", "repeat") & (place >= 0)[ratings.system]
-    rows = np.flatnonzero((of_system | of_human) & kept[ratings.assessor])
+    counted = (of_system | of_human) & kept[ratings.assessor]
+    rows = np.flatnonzero(counted if among is None else counted & among)
     system = np.where(of_human, len(ordered), place[ratings.system])[rows]
     # However many rows a rating has, it counts once for a system.
     distinct = columns.first_rows(columns.combine(ratings.rating[rows], system))
@@ -107,9 +115,11 @@ def average_ratings(
         apart=sum((roles or {}).get(name) == Role.OUT_OF_COMPETITION for name in names),
     )
     assessor = np.unique(ratings.assessor[rows], return_inverse=True)[1]
+    stage = None if ratings.stage is None else ratings.stage[rows]
     if ratings.screen is None:
-        return captions, Credits(caption, assessor, z[rows])
-    return captions, Credits(caption, assessor, z[rows], ratings.screen[rows], ratings.rating[rows])
+        return captions, Credits(caption, assessor, z[rows], stage=stage, row=rows)
+    screen, rating = ratings.screen[rows], ratings.rating[rows]
+    return captions, Credits(caption, assessor, z[rows], screen, rating, stage, rows)
 
 
 def _by_role(systems: list[str], roles: Mapping[str, str]) -> tuple[list[str], Codes]:

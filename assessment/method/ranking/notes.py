@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
+from assessment.method import columns
 from assessment.method.ranking.caption_scores import Captions, Credits
+from assessment.method.ranking.estimates import Estimate, Rules
+from assessment.method.ranking.families import Families
 from assessment.method.ranking.uncertainty import FEW_ASSESSORS, Errors
 from assessment.method.rating_arrays import Ratings
-from assessment.method.result import Verdict
+from assessment.method.result import Pair, Verdict
+from assessment.method.result.descriptions import Lengths
+from assessment.method.result.looks import Course
 from captioning.errors import count, name_some
+from captioning.support.significance import LEVEL
 
 NO_ASSESSORS = (
     "These scores were standardised and averaged elsewhere, and name no assessors. So no assessor "
@@ -88,14 +95,14 @@ def on_panel(credits: Credits, method: str, panel_only: bool = False) -> Iterato
         )
 
 
-def on_captions(captions: Captions, errors: Errors) -> Iterator[str]:
+def on_captions(captions: Captions, errors: Errors, across_stages: bool = False) -> Iterator[str]:
     systems = captions.system_count
     if not systems:
         return
     spellings = Counter(name.casefold() for name in captions.names[:systems])
     if alike := [name for name in captions.names[:systems] if spellings[name.casefold()] > 1]:
         yield f"Names that differ only in case count as different systems: {name_some(alike)}."
-    if errors.levels is not None:
+    if errors.levels is not None and not across_stages:
         yield (
             "The order, the gaps and the tests come from comparing systems within screens, so a "
             "gap can differ a little from the difference of two z."
@@ -108,9 +115,96 @@ def on_captions(captions: Captions, errors: Errors) -> Iterator[str]:
         )
     videos = len(np.unique(captions.video[captions.system < systems]))
     fewest = int(captions.counts[:systems].argmin())
-    if captions.counts[fewest] < videos:
+    if captions.counts[fewest] < videos and not across_stages:
         yield (
             f"The systems were not all rated on the same videos: of {videos:,}, "
             f"{captions.names[fewest]} has the fewest, {captions.counts[fewest]:,}."
         )
     yield "z depends on what else was rated, so it cannot be compared between campaigns."
+
+
+def on_questions(frame: pd.DataFrame, ratings: Ratings, headline: str | None) -> Iterator[str]:
+    if len(ratings.questions) > 1:
+        yield (
+            f"The overall score is the mean over {count(len(ratings.questions), 'question')}. Each "
+            "question's tests are corrected for its own pairs alone, so the headline rests on "
+            + (f"{headline}, as chosen." if headline else "the overall score.")
+        )
+    elif sum(map(bool, columns.encode(frame, "question")[1])) > 1:
+        yield (
+            "The column `question` is passed over, since it does not name questions that the same "
+            "captions or videos were rated on."
+        )
+
+
+def on_stages(found: Estimate, rules: Rules) -> Iterator[str]:
+    if found.across_stages:
+        yield (
+            "The rounds did not all rate the same systems. So z comes from comparing systems "
+            "within screens or videos, on the scale of the first round. Raw scores are plain "
+            "means, and cannot be compared between systems that were rated in different rounds."
+        )
+    elif found.ratings.stage is not None and found.captions.system_count:
+        yield (
+            "The rounds did not all rate the same systems, and the kept ratings do not link them "
+            "all. So z is a plain mean, and gaps between rounds are not to be trusted."
+        )
+    if late := [name for name in found.captions.names if name in rules.joined]:
+        yield (
+            f"{name_some(late)} joined late. The tests of those who join together are a new "
+            "family, with a 5% chance of a false difference of its own. Ratings that only tie them "
+            "in do not count towards the other systems."
+        )
+    if rules.differences:
+        differing, videos = rules.differences
+        yield (
+            f"Only videos on which the systems differ were rated: {differing:,} of {videos:,} do. "
+            "Gaps, and each z's distance from the systems' mean, are scaled to all the videos. "
+            "That mean, the raw scores and the rates of errors are of the rated videos alone."
+        )
+
+
+def on_looks(found: Estimate, families: Families, pairs: Sequence[Pair]) -> Iterator[str]:
+    if not (course := families.course):
+        return
+    yield (
+        f"{course.summary} The tests are those of the looks as they were made, and both they and "
+        "the intervals allow for every look."
+    )
+    if any(look.settled and look.videos < course.videos for look in course.looks):
+        yield "A gap that was settled early tends to be too large: luck helped to settle it."
+    if (
+        course.ended
+        and course.looks
+        and course.looks[-1].ratings != founders_ratings(found, course)
+    ):
+        yield (
+            "The ratings that count have changed since the last look. Scores, gaps and intervals "
+            "follow them, but the tests do not."
+        )
+    above, place = families.by_looks[0], {name: at for at, name in enumerate(families.founders)}
+    for pair in pairs:
+        if {pair.better, pair.worse} <= place.keys() and (
+            above[place[pair.worse], place[pair.better]] < LEVEL
+        ):
+            yield (
+                f"A look found {pair.worse} above {pair.better}, but the ratings that now count "
+                "put them the other way round. So no difference between them is claimed."
+            )
+
+
+def founders_ratings(found: Estimate, course: Course) -> int:
+    captions = found.captions
+    return int(captions.ratings[np.isin(captions.names, course.systems)[captions.system]].sum())
+
+
+def on_lengths(lengths: Lengths | None) -> Iterator[str]:
+    if not lengths or not lengths.pairs:
+        return
+    if lengths.per_doubling is None:
+        yield "Lengths vary too little within systems and videos to tell how scores go with them."
+    elif apart := [f"{p.better} and {p.worse}" for p in lengths.pairs if p.gap is None]:
+        yield (
+            "These pairs' lengths do not overlap enough to tell their gap at equal length: "
+            f"{name_some(apart)}."
+        )

@@ -9,13 +9,12 @@ from assessment.method.bulk_tests import in_batches, rank_sum_p, split_by
 from assessment.method.columns import Codes, Flags, Numbers, means, optional, sums
 from assessment.method.ranking import uncertainty
 from assessment.method.ranking.caption_scores import Captions
-from assessment.method.ranking.uncertainty import Errors
+from assessment.method.ranking.families import Families
+from assessment.method.ranking.uncertainty import DECIMALS, Errors
 from assessment.method.ranking.within_screens import Screens
-from assessment.method.result import HumanScore, Pair, Row, SystemScore
-from captioning.support.significance import LEVEL, holm
+from assessment.method.result import HumanScore, MarginFinding, Pair, Row, SystemScore
+from captioning.support.significance import LEVEL
 
-# Equal means must tie, in whatever order their ratings were summed.
-DECIMALS = 12
 TIE = 1e-9
 
 
@@ -29,48 +28,55 @@ class Ranking:
 
 
 def rank(
-    captions: Captions, errors: Errors, method: str, screens: Screens | None = None
+    captions: Captions,
+    errors: Errors,
+    method: str,
+    screens: Screens | None = None,
+    families: Families | None = None,
+    differing: float = 1.0,
 ) -> Ranking:
-    """Wins are counted on `screens`, or else on videos."""
-    z = captions.system_z.round(DECIMALS)
-    level = z if errors.levels is None else errors.levels.round(DECIMALS)
-    order = np.argsort(-level[: captions.system_count], kind="stable")
-    by_video = np.full((len(captions.videos), len(z)), np.nan, order="F")
+    """Wins are counted on `screens`, or else on videos. `differing` is the share of the videos that
+    the ratings stand for: systems tie on the rest."""
+    families = families or Families()
+    gaps, order = errors.gaps(captions), best_first(captions, errors)
+    size, systems_shown = len(gaps), captions.system_count + captions.apart
+    by_video = np.full((len(captions.videos), size), np.nan, order="F")
     by_video[captions.video, captions.system] = captions.z
 
-    def gap_of(first: int, second: int) -> float:
-        own = level if max(first, second) < len(level) else z
-        return float(own[first] - own[second])
-
     def outcomes(first: int, second: int) -> tuple[float | None, ...]:
-        if screens is None or max(first, second) >= len(screens.z.T):
-            return win_rates(by_video[:, first] - by_video[:, second], np.ones(len(by_video)))
-        return win_rates(screens.z[:, first] - screens.z[:, second], screens.weight)
+        of_systems = max(first, second) < systems_shown
+        share = differing if of_systems else 1.0
+        if screens and of_systems and screens.holds[[first, second]].all():
+            return win_rates(screens.z[:, first] - screens.z[:, second], screens.weight, share)
+        return win_rates(by_video[:, first] - by_video[:, second], np.ones(len(by_video)), share)
 
-    rows = describe_rows(captions, errors)
+    rows = describe_rows(captions, errors, families)
     # Sorting each sample once here makes every rank-sum test on it far faster.
-    samples = [np.sort(s) for s in split_by(captions.system, captions.z.round(DECIMALS), len(z))]
+    samples = [np.sort(s) for s in split_by(captions.system, captions.z.round(DECIMALS), size)]
 
     def compare(matches: list[tuple[int, int]], corrected: bool) -> tuple[Pair, ...]:
         better, worse = np.array(matches, np.intp).reshape(-1, 2).T
-        gaps, at = np.array([gap_of(*match) for match in matches]), (better, worse)
-        p = wilcoxon = in_batches(rank_sum_p, *([samples[s] for s in side] for side in at))
-        if method == "guarded":
-            p = uncertainty.two_sided_p(
-                gaps, errors.error[at], errors.freedom[at], captions.pair_videos[at]
-            )
-            p = holm(p) if corrected else p
+        at, names = (better, worse), [(rows[i].name, rows[j].name) for i, j in matches]
+        wilcoxon = in_batches(rank_sum_p, *([samples[s] for s in side] for side in at))
+        p = single_p(captions, errors, at, families.margin)
+        p = families.corrected(names, p) if corrected else families.uncorrected(p)
+        if method != "guarded":
+            p[0] = wilcoxon
+        levels = np.array([families.level(*match) for match in names])
+        halves = uncertainty.margin(errors.error[at], errors.freedom[at], levels)
+        figures = gaps[at].tolist(), wilcoxon.tolist(), p.T.tolist(), halves.tolist()
         return tuple(
             Pair(
-                rows[i].name,
-                rows[j].name,
-                float(gap),
-                float(w),
-                float(q),
-                bool(q < LEVEL),
-                *outcomes(i, j),
+                *match,
+                gap,
+                w,
+                q[0],
+                q[0] < LEVEL,
+                *outcomes(*places),
+                interval=(gap - half, gap + half) if np.isfinite(half) else None,
+                within_margin=margin_finding(*q[1:]),
             )
-            for (i, j), gap, w, q in zip(matches, gaps, wilcoxon, p, strict=True)
+            for places, match, gap, w, q, half in zip(matches, names, *figures, strict=True)
         )
 
     pairs = compare(list(combinations(order.tolist(), 2)), corrected=True)
@@ -80,8 +86,8 @@ def rank(
         for s, cluster in zip(order, find_clusters(len(order), significant), strict=True)
     )
     apart = []
-    for own in range(captions.system_count, len(z)):
-        matches = [(own, s) if gap_of(own, s) >= 0 else (s, own) for s in order.tolist()]
+    for own in range(captions.system_count, size):
+        matches = [(own, s) if gaps[own, s] >= 0 else (s, own) for s in order.tolist()]
         apart.append(HumanScore(**asdict(rows[own]), pairs=compare(matches, corrected=False)))
     human = apart.pop() if captions.human else None
     apart.sort(key=lambda row: -row.z)
@@ -89,18 +95,46 @@ def rank(
     return Ranking(systems, human, pairs, gap, tuple(apart))
 
 
-def win_rates(leads: Numbers, weights: Numbers) -> tuple[float | None, ...]:
+def best_first(captions: Captions, errors: Errors) -> Codes:
+    level = errors.shown_z(captions) if errors.levels is None else errors.levels
+    return np.argsort(-level[: captions.system_count].round(DECIMALS), kind="stable")
+
+
+def single_p(
+    captions: Captions, errors: Errors, at: tuple[Codes, Codes], margin: float | None
+) -> Numbers:
+    """Three rows: each pair's own p for a gap, and for its first and its second being no worse."""
+    gaps = errors.gaps(captions)[at]
+    leads = np.array([gaps] if margin is None else [gaps, margin + gaps, margin - gaps])
+    p = np.ones((3, len(gaps)))
+    p[: len(leads)] = uncertainty.two_sided_p(
+        leads, errors.error[at], errors.freedom[at], captions.pair_videos[at]
+    )
+    return p
+
+
+def margin_finding(better_p: float, worse_p: float) -> MarginFinding | None:
+    if better_p >= LEVEL:
+        return None
+    return "same" if worse_p < LEVEL else "no worse"
+
+
+def win_rates(leads: Numbers, weights: Numbers, share: float = 1.0) -> tuple[float | None, ...]:
     """The shares of wins, ties and losses, among the leads that are not NaN."""
     parts = [float(weights @ which) for which in (leads > TIE, abs(leads) <= TIE, leads < -TIE)]
-    return tuple(part / sum(parts) if any(parts) else None for part in parts)
+    if not any(parts):
+        return None, None, None
+    wins, ties, losses = (part / sum(parts) * share for part in parts)
+    return wins, ties + (1 - share), losses
 
 
-def describe_rows(captions: Captions, errors: Errors) -> list[Row]:
-    margins = uncertainty.margin(np.diag(errors.error), np.diag(errors.freedom))
+def describe_rows(captions: Captions, errors: Errors, families: Families) -> list[Row]:
+    levels = np.array([families.level(name) for name in captions.names])
+    margins = uncertainty.margin(np.diag(errors.error), np.diag(errors.freedom), levels)
     figures = zip(
         captions.names,
         means(captions.system, captions.raw).tolist(),
-        captions.system_z.tolist(),
+        errors.shown_z(captions).tolist(),
         margins.tolist(),
         captions.counts.tolist(),
         sums(captions.system, captions.ratings.astype(np.float64)).tolist(),

@@ -14,6 +14,8 @@ from assessment.method.ranking.caption_scores import Captions, Credits
 from captioning.support.significance import LEVEL
 
 POWER = 0.8
+# Equal means must tie, in whatever order their ratings were summed.
+DECIMALS = 12
 NO_ERROR = 1e-7  # an error below this is zero, apart from rounding
 FEWEST_ASSESSORS = 2  # to tell how people differ, and so to speak for more than one panel
 FEW_ASSESSORS = 10  # under this, only a large gap can be shown
@@ -30,6 +32,20 @@ class Errors:
     freedom: Numbers
     # What the gaps between systems are taken from, where that is not their mean z.
     levels: Numbers | None = None
+    # The z to show, where that is not the mean over captions.
+    z: Numbers | None = None
+
+    def shown_z(self, captions: Captions) -> Numbers:
+        return captions.system_z if self.z is None else self.z
+
+    def gaps(self, captions: Captions) -> Numbers:
+        """[i, j] is how far i is above j."""
+        z = self.shown_z(captions).round(DECIMALS)
+        gaps = np.subtract.outer(z, z)
+        if self.levels is not None:
+            levels = self.levels.round(DECIMALS)
+            gaps[: len(levels), : len(levels)] = np.subtract.outer(levels, levels)
+        return gaps
 
 
 def errors_over_videos(captions: Captions) -> Errors:
@@ -110,9 +126,9 @@ def cross_products(unit: Codes, system: Codes, values: Numbers, size: int) -> Nu
     return np.asarray((table.T @ table).toarray(), np.float64)
 
 
-def margin(error: Numbers, freedom: Numbers) -> Numbers:
-    """Half the width of a 95% interval."""
-    return np.asarray(error * stats.t.isf(LEVEL / 2, freedom))
+def margin(error: Numbers, freedom: Numbers, level: Numbers | float = LEVEL) -> Numbers:
+    """Half the width of a 95% interval. Looks make `level` stricter."""
+    return np.asarray(error * stats.t.isf(level / 2, freedom))
 
 
 def two_sided_p(gap: Numbers, error: Numbers, freedom: Numbers, videos: Codes) -> Numbers:

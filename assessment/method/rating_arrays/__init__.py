@@ -1,6 +1,7 @@
 """A ratings frame, checked and turned into arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,7 @@ class Ratings:
     position: Numbers
     seconds: Numbers
     video_seconds: Numbers
+    round: Numbers
     rating: Codes  # the same number for all rows of one rating
     once: Flags  # true on one row of each rating
     questions: list[str]  # as they first appear. Without that column, only "overall"
@@ -54,6 +56,16 @@ class Ratings:
     found: Numbers
     # The same number for all rows of one screen. None where each screen had one caption.
     screen: Codes | None = None
+    # Where rounds rated different systems: 0 while all the first ones were rated, above 0 once
+    # some had left, and below 0 for a round that placed late systems.
+    stage: Codes | None = None
+
+    def take(self, rows: Flags | Codes) -> "Ratings":
+        """These rows alone. Their codes stay as they were, and so may have gaps."""
+        arrays: dict[str, Any] = {
+            name: own[rows] for name, own in vars(self).items() if isinstance(own, np.ndarray)
+        }
+        return replace(self, **arrays)
 
     def of_kind(self, *kinds: str) -> Flags:
         return np.array([kind in kinds for kind in KINDS])[self.kind]
@@ -84,9 +96,13 @@ class Ratings:
             originals = np.where(originals < 0, last[place[copies]], originals)
         return copies[originals >= 0], originals[originals >= 0]
 
+    def basis(self, method: str) -> Flags:
+        """The rows that give an assessor's mean and deviation."""
+        return self.once & ~self.of_kind("mismatch") if method == "classic" else self.once
+
     def standardise(self, method: str) -> Numbers:
         """Each row's z. It is NaN for an assessor whose scores never vary."""
-        basis = self.once & ~self.of_kind("mismatch") if method == "classic" else self.once
+        basis = self.basis(method)
         offset = self.score - self.mean(basis, self.score[basis])[self.assessor]
         squares = columns.sums(self.assessor[basis], offset[basis] ** 2, len(self.assessors))
         deviation = np.sqrt(columns.ratio(squares, self.count(basis) - 1))
@@ -150,6 +166,7 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
         position=columns.numbers(frame, "position"),
         seconds=columns.numbers(frame, "seconds"),
         video_seconds=columns.numbers(frame, "video_seconds"),
+        round=columns.numbers(frame, "round"),
         rating=rating,
         once=once,
         questions=questions,

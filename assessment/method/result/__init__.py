@@ -5,9 +5,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from assessment.method.result.descriptions import EqualLengthGap, ErrorRates, Lengths
+from assessment.method.result.looks import Course
 from captioning.errors import name_some
 
 Status = Literal["kept", "dropped", "undecided"]
+MarginFinding = Literal["same", "no worse"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,9 @@ class Pair:
     wins: float | None = None
     ties: float | None = None
     losses: float | None = None
+    interval: tuple[float, float] | None = None  # 95%, of the gap, for this pair alone
+    # With a margin: that they are the same within it or, short of that, `better` is no worse.
+    within_margin: MarginFinding | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,20 @@ class Result:
     panel_only: bool = False
     out_of_competition: tuple[HumanScore, ...] = ()
     agreement: Agreement | None = None
+    # Each named question's own result. The rest of this one is of the mean over them.
+    questions: dict[str, "Result"] = field(default_factory=dict, hash=False)
+    question: str | None = None  # that this is the result of, in those
+    headline_question: str | None = None  # that was chosen beforehand, in place of the mean
+    marks: tuple[ErrorRates, ...] = ()
+    lengths: Lengths | None = field(default=None, hash=False)
+    margin: float | None = None  # in z
+    rounds: Course | None = field(default=None, hash=False)
+    late: tuple[str, ...] = ()  # the systems that joined after the others
+
+    @property
+    def decisive(self) -> "Result":
+        """The result that the headline rests on."""
+        return self.questions[self.headline_question] if self.headline_question else self
 
     @property
     def apart(self) -> tuple[HumanScore, ...]:
@@ -115,6 +135,16 @@ class Result:
     @property
     def headline(self) -> str:
         """One sentence: who wins, or that the study cannot tell."""
+        if self.headline_question:
+            return self.decisive.headline
+        sentence = self._finding()
+        if not self.question or not self.systems:
+            return sentence
+        starts_with_name = sentence.startswith(f"{self.systems[0].name} ")
+        opening = sentence[0] if starts_with_name else sentence[0].lower()
+        return f"On {self.question}, {opening}{sentence[1:]}"
+
+    def _finding(self) -> str:
         if not self.systems:
             return self._why_no_ranking()
         best, *others = self.systems
@@ -128,7 +158,18 @@ class Result:
         if not close:
             beaten = others[0].name if len(others) == 1 else "every other system"
             beaten += " in the competition" * (len(others) > 1 and bool(self.out_of_competition))
+            slight = [pair.worse for pair in rivals if pair.within_margin == "same"]
+            if slight:
+                beaten += f", though within {self.margin:g} of {name_some(slight)}"
             return f"{best.name} is best{scope}: {judges} it significantly above {beaten}."
+        findings = {pair.within_margin for pair in rivals if not pair.significant}
+        if None not in findings:
+            rest = ", and significantly above the rest" * (len(close) < len(rivals))
+            if findings == {"same"}:
+                claim = f"the same as {name_some(close)}{scope}, within {self.margin:g}"
+            else:
+                claim = f"no worse than {name_some(close)}{scope}, by a margin of {self.margin:g}"
+            return f"{best.name} is {claim} in z{rest}."
         if not any(pair.significant for pair in self.pairs):
             return (
                 f"This study cannot tell which system is best{scope}: no difference is significant."
@@ -147,26 +188,43 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the captions, as JSON's own types."""
+        rounds = self.rounds and self.rounds.to_dict() | {"summary": self.rounds.summary}
         return {
             "signature": self.signature,
             "method": self.method,
-            "headline": self.headline,
             "panel_only": self.panel_only,
+            **self._of_one_question(),
+            "assessors": [plain(verdict) | {"kept": verdict.kept} for verdict in self.assessors],
+            "notes": list(self.notes),
+            "questions": {name: own._of_one_question() for name, own in self.questions.items()},
+            "headline_question": self.headline_question,
+            "marks": [plain(rates) for rates in self.marks],
+            "margin": self.margin,
+            "rounds": rounds,
+            "late": list(self.late),
+        }
+
+    def _of_one_question(self) -> dict[str, Any]:
+        lengths = self.lengths
+        return {
+            "headline": self.headline,
             "systems": [plain(system) for system in self.systems],
             "human": self.human and plain(self.human),
             "out_of_competition": [plain(row) for row in self.out_of_competition],
             "pairs": [plain(pair) for pair in self.pairs],
-            "assessors": [plain(verdict) | {"kept": verdict.kept} for verdict in self.assessors],
             "split_half": self.split_half and plain(self.split_half),
             "agreement": self.agreement and plain(self.agreement),
             "detectable_gap": self.detectable_gap,
-            "notes": list(self.notes),
+            "lengths": lengths and plain(lengths),
         }
 
 
-def plain(part: Row | Pair | Verdict | SplitHalf | Agreement) -> dict[str, Any]:
+Part = Row | Pair | Verdict | SplitHalf | Agreement | ErrorRates | Lengths | EqualLengthGap
+
+
+def plain(part: Part) -> dict[str, Any]:
     # dataclasses.asdict keeps tuples, and takes seconds over ten thousand verdicts.
     fields = {name: list(v) if isinstance(v, tuple) else v for name, v in vars(part).items()}
-    if isinstance(part, HumanScore):
+    if isinstance(part, HumanScore | Lengths):
         fields["pairs"] = [plain(pair) for pair in part.pairs]
     return fields
