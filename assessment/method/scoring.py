@@ -92,7 +92,7 @@ class Measured:
 
     @property
     def decisive(self) -> str:
-        return self.headline if self.headline in self.estimates else MEAN
+        return self.headline if self.headline and self.headline in self.estimates else MEAN
 
     def families(self, course: Course | None, question: str) -> Families:
         sidelined = [name for name, role in self.rules.roles.items() if role != Role.COMPETING]

@@ -126,8 +126,8 @@ def with_course(ratings: pd.DataFrame, course: Course) -> pd.DataFrame:
     """Put a study's rounds in a column, as JSON. Each look has a row to itself where there are
     enough, since a spreadsheet's cell holds little."""
     plan = course.to_dict()
-    parts = [[number, look] for number, look in enumerate(plan["looks"], 1)]
-    parts.insert(0, [0, plan | {"looks": len(parts)}])
+    parts = list(enumerate(plan["looks"], 1))
+    parts.insert(0, (0, plan | {"looks": len(parts)}))
     cells = np.full(len(ratings), "", object)
     for row in range(min(len(parts), len(cells))):
         cells[row] = json.dumps(dict(parts[row :: len(cells)]), separators=(",", ":"))

@@ -116,7 +116,7 @@ def _ties(cells: Cells, rounds: Numbers, own: int) -> Flags:
 def _by_video(cells: Cells, size: int, late: int | None = None) -> tuple[Terms, Terms]:
     """A row for each video and stage, and the terms that leaving out each assessor takes away:
     the row as it is, less the row without them."""
-    block = combine(cells.video, cells.stage)
+    block = combine(cells.video, combine(cells.stage))
     meeting = combine(block, cells.assessor)
     first, met = first_rows(block), first_rows(meeting)
 

@@ -35,7 +35,7 @@ class Families:
             corrected[1:, own] = np.minimum(p[1:, own] * own.sum(), 1)
         if self.course:
             above, no_worse = self.by_looks
-            for at in np.flatnonzero(family < 0):
+            for at in np.flatnonzero(family < 0).tolist():
                 i, j = map(self.founders.index, matches[at])
                 corrected[:, at] = above[i, j], no_worse[i, j], no_worse[j, i]
         return corrected

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from assessment.method.columns import Codes, Flags, Numbers, ratio
+from assessment.method.columns import Codes, Flags, Numbers, ratio, sums
 from assessment.method.ranking.caption_scores import average_ratings
 from assessment.method.ranking.estimates import Rules
 from assessment.method.ranking.families import Families
@@ -52,8 +52,8 @@ def _ratios(
     captions, credits = average_ratings(items, above, rules.kept, False, rules.roles)
     if not captions.names:
         return {}
-    exposure = np.bincount(captions.system, captions.raw)
-    rate = ratio(np.bincount(captions.system, captions.z), exposure)
+    exposure = sums(captions.system, captions.raw)
+    rate = ratio(sums(captions.system, captions.z), exposure)
 
     def residual(z: Numbers, size: Numbers, system: Codes) -> Numbers:
         return (z - rate[system] * size) / (exposure / captions.counts)[system]

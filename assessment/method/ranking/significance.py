@@ -16,6 +16,7 @@ from assessment.method.result import HumanScore, MarginFinding, Pair, Row, Syste
 from captioning.support.significance import LEVEL
 
 TIE = 1e-9
+Rates = tuple[float | None, float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def rank(
     by_video = np.full((len(captions.videos), size), np.nan, order="F")
     by_video[captions.video, captions.system] = captions.z
 
-    def outcomes(first: int, second: int) -> tuple[float | None, ...]:
+    def outcomes(first: int, second: int) -> Rates:
         of_systems = max(first, second) < systems_shown
         share = differing if of_systems else 1.0
         if screens and of_systems and screens.holds[[first, second]].all():
@@ -119,7 +120,7 @@ def margin_finding(better_p: float, worse_p: float) -> MarginFinding | None:
     return "same" if worse_p < LEVEL else "no worse"
 
 
-def win_rates(leads: Numbers, weights: Numbers, share: float = 1.0) -> tuple[float | None, ...]:
+def win_rates(leads: Numbers, weights: Numbers, share: float = 1.0) -> Rates:
     """The shares of wins, ties and losses, among the leads that are not NaN."""
     parts = [float(weights @ which) for which in (leads > TIE, abs(leads) <= TIE, leads < -TIE)]
     if not any(parts):

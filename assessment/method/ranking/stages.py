@@ -10,11 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from assessment.method.columns import Codes, Flags, Numbers, combine, first_rows, means
+from assessment.method.columns import Codes, Flags, Numbers, combine, means, ratio, sums
 from assessment.method.rating_arrays import Ratings
 from assessment.method.result.looks import Course
 
-SWEEPS = 12
+# With fewer, a stage's scatter says too little about its unit.
+FEWEST_RATINGS = 30
 
 
 def in_stages(
@@ -63,36 +64,34 @@ def _rounds_by_video(ratings: Ratings, course: Course) -> Numbers:
 
 
 def on_first_scale(ratings: Ratings, method: str, kept: Flags, late: Collection[str]) -> Numbers:
-    """Each row's z, as if its assessor had seen the first stage's mix of systems and controls."""
+    """Each row's z. In a later stage, the first systems' ratings are given the mean that they had
+    in the first, and the same scatter about each system's own.
+
+    Controls cannot set the scale: people can be harsher on systems alone.
+    """
     assert ratings.stage is not None
-    sitting = combine(ratings.assessor, ratings.stage)
-    sittings = len(first_rows(sitting))
-    z = replace(ratings, assessor=sitting, assessors=[""] * sittings).standardise(method)
+    stage, first = combine(ratings.stage), ratings.stage == 0
+    sitting = combine(ratings.assessor, stage)
+    z = replace(ratings, assessor=sitting, assessors=[""] * (sitting.max() + 1)).standardise(method)
     # A kept assessor's scores may be all alike in one stage, where they then show no gap.
     z = np.nan_to_num(z)
 
-    credited, first = ratings.of_kind("system", "repeat"), ratings.stage == 0
-    what = np.where(credited, ratings.system, len(ratings.systems) + ratings.kind)
-    group = combine(what, ratings.question)
-    groups, counted = len(first_rows(group)), kept[ratings.assessor]
-    newcomer = credited & np.isin(ratings.systems, list(late))[ratings.system]
-    known = first & counted & ~newcomer
-    if not (known & credited).any():
-        return z
-
     def mean(by: Codes, rows: Flags, values: Numbers) -> Numbers:
-        return means(by[rows], values[rows], groups if by is group else sittings)[by]
+        return means(by[rows], values[rows], by.max() + 1)[by]
 
-    expected = mean(group, known, z)
-    scatter = mean(group, known, (z - expected) ** 2)
-    new = np.isnan(expected)
-    expected[new], scatter[new] = z[known & credited].mean(), scatter[known & credited].mean()
-    basis = ratings.basis(method)
-    for _ in range(SWEEPS if new.any() else 1):
-        centre = mean(sitting, basis, expected)
-        unit = np.sqrt(mean(sitting, basis, (expected - centre) ** 2 + scatter))
-        placed = np.nan_to_num(centre + z * unit)
-        # The assessor's own term. Controls cannot give it: one may be harsh on systems alone.
-        placed[credited] += mean(sitting, credited, expected - placed)[credited]
-        expected[new] = np.nan_to_num(mean(group, ~first & counted, placed))[new]
+    counted = ratings.of_kind("system", "repeat") & kept[ratings.assessor]
+    founder = counted & ~np.isin(ratings.systems, list(late))[ratings.system]
+    group = combine(ratings.system, ratings.question)
+    cell = combine(group, stage)
+    usual = mean(group, founder & first, z)
+    ties = founder & np.isfinite(usual)
+
+    size = sums(cell, counted)[cell]
+    squares = np.nan_to_num(ratio((z - mean(cell, counted, z)) ** 2 * size, size - 1))
+    scatter = mean(stage, ties, mean(group, founder & first, squares))
+    unit = np.sqrt(ratio(scatter, mean(stage, ties, squares).round(9)))
+    placed = z * np.where((sums(stage, ties)[stage] >= FEWEST_RATINGS) & (unit > 0), unit, 1)
+    placed += np.nan_to_num(mean(stage, ties, usual - placed))
+    # The assessor's own term.
+    placed += np.nan_to_num(mean(sitting, counted, mean(cell, counted, placed) - placed))
     return np.where(first, z, placed)

@@ -176,6 +176,7 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
         item=item,
         item_once=item_once,
         screen=number_screens(frame, assessor, hit, item, item_once, video),
+        stage=None,
         **read_figures(frame, item_first),
     )
 
@@ -221,7 +222,12 @@ def join_answers(item: Codes, place: tuple[Codes, ...], question: Codes) -> Code
     order = np.lexsort(place)
     rows = order[columns.first_rows(item[order])[alone]]
     where = columns.combine(*(codes[rows] for codes in place))
-    turn = pd.Series(where).groupby(columns.combine(where, question[rows])).cumcount().to_numpy()
+    turn = (
+        pd.Series(where)
+        .groupby(columns.combine(where, question[rows]))
+        .cumcount()
+        .to_numpy(np.intp)
+    )
     joined = np.arange(item.max() + 1)
     joined[alone] = len(joined) + columns.combine(where, turn)
     return columns.combine(joined[item])

@@ -1,7 +1,8 @@
 """A study in rounds: after each, what is settled and what to rate next."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations, permutations
 from math import ceil
 from typing import Any, Literal
@@ -12,7 +13,7 @@ import pandas as pd
 from assessment.method.ranking.estimates import Estimate
 from assessment.method.ranking.families import Families
 from assessment.method.ranking.notes import founders_ratings
-from assessment.method.ranking.significance import best_first, single_p
+from assessment.method.ranking.significance import best_first, describe_rows, single_p
 from assessment.method.result import Result
 from assessment.method.result.looks import GOALS, Course, Ending, Look, Settled, Standing, Trial
 from assessment.method.rounds.size import MOST_ROUNDS, USUAL_ROUNDS
@@ -29,9 +30,15 @@ class Step:
     done: bool
     systems: list[str]
     videos: int
-    result: Result | None  # None if no ratings were given
     round: int  # the number of the round to lay out or, once done, of the last
     ended: Ending | None
+    _course: Course = field(repr=False)
+    _measured: Measured | None = field(repr=False, compare=False)
+
+    @cached_property
+    def result(self) -> Result | None:
+        """With tests and intervals that allow for the looks. None if no ratings were given."""
+        return self._measured.result(self._course) if self._measured else None
 
 
 class Rounds:
@@ -123,21 +130,11 @@ class Rounds:
             if not course.ended and len(ratings) > (course.looks[-1].rows if course.looks else 0):
                 videos = self._videos if laid_out is None else laid_out
                 course = _with_look(course, measured, videos, len(ratings))
-        course = replace(course, ended=course.ended or cut)
-        result = measured.result(course) if measured else None
-        if result and len(course.looks) > len(self.course.looks):
-            look = replace(course.looks[-1], standing=_standing(result.decisive))
-            course = replace(course, looks=(*course.looks[:-1], look))
-            questions = {
-                name: replace(own, rounds=course) for name, own in result.questions.items()
-            }
-            result = replace(result, rounds=course, questions=questions)
-        self.course = course
+        self.course = course = replace(course, ended=course.ended or cut)
+        looks = len(course.looks)
         if course.ended:
-            return Step(True, [], 0, result, len(course.looks), course.ended)
-        return Step(
-            False, list(course.remaining), self._videos, result, len(course.looks) + 1, None
-        )
+            return Step(True, [], 0, looks, course.ended, course, measured)
+        return Step(False, list(course.remaining), self._videos, looks + 1, None, course, measured)
 
     @property
     def _videos(self) -> int:
@@ -158,8 +155,12 @@ def _with_look(course: Course, measured: Measured, laid_out: int, rows: int) -> 
         )
     videos = min(course.videos_used + laid_out, course.videos)
     last = videos == course.videos
-    counts = captions.counts[np.isin(captions.names, course.remaining)] if captions.names else []
-    information = float(np.median(counts)) if len(counts) else 0.0
+    counts = [
+        n
+        for name, n in zip(captions.names, captions.counts, strict=True)
+        if name in course.remaining
+    ]
+    information = float(np.median(counts or [0]))
     # A round that came back incomplete leaves its error to later looks.
     share = 1.0 if last else min(videos, information) / course.videos
     look = Look(
@@ -183,7 +184,13 @@ def _with_look(course: Course, measured: Measured, laid_out: int, rows: int) -> 
     still_open = _still_open(course.until, rivals, settled)
     shown = [name for name, role in rules.roles.items() if role == Role.OUT_OF_COMPETITION]
     remaining = [n for n in course.remaining if still_open and (n in still_open or n in shown)]
-    look = replace(look, settled=settled, remaining=tuple(remaining))
+    standing = [
+        Standing(row.name, row.z, *(row.interval or (None, None)))
+        for row in describe_rows(captions, found.errors, families)
+        if row.name in course.systems
+    ]
+    standing.sort(key=lambda row: -row.z)
+    look = replace(look, standing=tuple(standing), settled=settled, remaining=tuple(remaining))
     ended: Ending | None = "answered" if not still_open else "videos" if last else None
     return replace(course, looks=(*course.looks, look), ended=ended)
 
@@ -219,10 +226,3 @@ def _still_open(until: str, rivals: list[str], settled: tuple[Settled, ...]) -> 
     unsettled = [a for a in rivals if any(a != b and {a, b} not in closed for b in rivals)]
     # One that is the same as all its rivals, within the margin, is as good as the best.
     return [] if until == "best" and unsettled != rivals else unsettled
-
-
-def _standing(result: Result) -> tuple[Standing, ...]:
-    return tuple(
-        Standing(row.name, row.z, *(row.interval or (None, None)))
-        for row in (*result.systems, *result.out_of_competition)
-    )
