@@ -340,17 +340,15 @@ def answers(studies: int) -> Iterator[Line]:
 def false_differences(
     studies: int, per_screen: int = 4, people: int | None = None
 ) -> Iterator[Line]:
-    who = f"{people} assessors" if people else "a crowd"
+    """Both goals rate the same up to a first finding, so they have one as often. After it,
+    `ranking` goes on with at least as many systems."""
     yield (
-        f"Equal systems, {per_screen} a screen, {who}: cost and any difference, best and ranking",
+        f"Equal systems, {per_screen} a screen, {people or 'many'} assessors: cost; any difference",
         (),
     )
     for systems in (2, 4, 8):
-        figures = []
-        for until in ("best", "ranking"):
-            cost, results = in_rounds((0,) * systems, until, studies, per_screen, people)
-            figures += [cost, share(results, any_difference)]
-        yield f"  {systems} systems", figures
+        cost, results = in_rounds((0,) * systems, "ranking", studies, per_screen, people)
+        yield f"  {systems} systems", (cost, share(results, any_difference))
 
 
 def after_leaving(studies: int) -> Iterator[Line]:

@@ -68,7 +68,8 @@ def rank(
         figures = gaps[at].tolist(), wilcoxon.tolist(), p.T.tolist(), halves.tolist()
         return tuple(
             Pair(
-                *match,
+                match[0],
+                match[1],
                 gap,
                 w,
                 q[0],
@@ -129,7 +130,10 @@ def win_rates(leads: Numbers, weights: Numbers, share: float = 1.0) -> Rates:
     return wins, ties + (1 - share), losses
 
 
-def describe_rows(captions: Captions, errors: Errors, families: Families) -> list[Row]:
+def describe_rows(
+    captions: Captions, errors: Errors, families: Families | None = None
+) -> list[Row]:
+    families = families or Families()
     levels = np.array([families.level(name) for name in captions.names])
     margins = uncertainty.margin(np.diag(errors.error), np.diag(errors.freedom), levels)
     figures = zip(

@@ -96,13 +96,9 @@ class Ratings:
             originals = np.where(originals < 0, last[place[copies]], originals)
         return copies[originals >= 0], originals[originals >= 0]
 
-    def basis(self, method: str) -> Flags:
-        """The rows that give an assessor's mean and deviation."""
-        return self.once & ~self.of_kind("mismatch") if method == "classic" else self.once
-
     def standardise(self, method: str) -> Numbers:
         """Each row's z. It is NaN for an assessor whose scores never vary."""
-        basis = self.basis(method)
+        basis = self.once & ~self.of_kind("mismatch") if method == "classic" else self.once
         offset = self.score - self.mean(basis, self.score[basis])[self.assessor]
         squares = columns.sums(self.assessor[basis], offset[basis] ** 2, len(self.assessors))
         deviation = np.sqrt(columns.ratio(squares, self.count(basis) - 1))
@@ -222,12 +218,8 @@ def join_answers(item: Codes, place: tuple[Codes, ...], question: Codes) -> Code
     order = np.lexsort(place)
     rows = order[columns.first_rows(item[order])[alone]]
     where = columns.combine(*(codes[rows] for codes in place))
-    turn = (
-        pd.Series(where)
-        .groupby(columns.combine(where, question[rows]))
-        .cumcount()
-        .to_numpy(np.intp)
-    )
+    alike = pd.Series(where).groupby(columns.combine(where, question[rows]))
+    turn: Codes = np.asarray(alike.cumcount(), np.intp)
     joined = np.arange(item.max() + 1)
     joined[alone] = len(joined) + columns.combine(where, turn)
     return columns.combine(joined[item])
