@@ -8,7 +8,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -185,6 +185,9 @@ WITHOUT_MARKS = (
 )
 
 
+_tally = lru_cache(maxsize=20_000)(tally)
+
+
 def share_kept(layout: Layout, assessor: Assessor, people: int, hits_each: int = 1) -> float:
     rng = np.random.default_rng(0)
     rows: list[dict[str, Any]] = []
@@ -197,8 +200,8 @@ def share_kept(layout: Layout, assessor: Assessor, people: int, hits_each: int =
             rows[-1] |= {"kind": item.kind, "screen": screen, "words": word_count(item.caption)}
             rows[-1]["score"] = min(max(round(score), 0), 100)
             if layout.effort.marking:
-                marks = [Marked(*span, "major") for span in marked]
-                rows[-1] |= tally(item.caption, marks, item.planted)._asdict()
+                marks = tuple(Marked(*span, "major") for span in marked)
+                rows[-1] |= _tally(item.caption, marks, item.planted)._asdict()
     return fmean(verdict.kept for verdict in judge(pd.DataFrame(rows)))
 
 
@@ -258,10 +261,10 @@ def report(layout: Layout, people: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with DREAM-1K's and IIW's texts")
-    parser.add_argument("--people", type=int, default=1000)
+    parser.add_argument("--people", type=int, default=500)
     options = parser.parse_args()
     for name, texts in read_texts(options.data).items():
-        for per_screen, references in ((1, False), (1, True), (2, False), (4, False), (4, True)):
+        for per_screen, references in ((1, False), (1, True), (2, False), (4, False)):
             layout = lay_out(clips_of(texts, references), per_screen, seeds=2)
             print(f"{name}, {layout.effort.words:.0f} words, {layout.design.label}, {references=}")
             report(layout, options.people)

@@ -1,6 +1,7 @@
 """Long descriptions of the demo's clips, by three made-up systems, and how good each one is."""
 
 from collections.abc import Sequence
+from math import sqrt
 from random import Random
 from statistics import fmean
 
@@ -65,4 +66,4 @@ def accuracy(clip: DrawnClip, text: str) -> float:
 
 def coverage(clip: DrawnClip, text: str) -> float:
     facts = fmean(getattr(clip, fact) in said for fact, said in claims_in(text).items())
-    return facts * min(len(split(text)) / len(_SENTENCES), 1) ** 0.5
+    return facts * sqrt(min(len(split(text)) / len(_SENTENCES), 1))

@@ -59,7 +59,8 @@ def gather_evidence(ratings: Ratings) -> list[Evidence]:
     score, assessor, size = ratings.score, ratings.assessor, len(ratings.assessors)
     degraded, originals = wording.pairs("degraded", ("system", "reference"))
     drops = wording.score[originals] - wording.score[degraded]
-    degraded, originals, drops = (part[np.isfinite(drops)] for part in (degraded, originals, drops))
+    asked = np.isfinite(drops)
+    degraded, originals, drops = degraded[asked], originals[asked], drops[asked]
     degraded_drop = ratings.mean(degraded, drops)
     degraded_p = in_batches(paired_p, split_by(assessor[degraded], drops, size))
 

@@ -29,6 +29,7 @@ def addresses(campaign):
         *((route, dataset.pk) for route in of_dataset),
         *((route, campaign.pk) for route in (*of_campaign, "delete-campaign", "prolific", "mturk")),
         ("pay", campaign.pk),
+        ("controls", campaign.pk),
         *((route, campaign.pk, assessor.pk) for route in ("assessor", "erase-assessor")),
         ("video", dataset.pk, dataset.videos.first().pk),
         ("job", dataset.jobs.first().pk),
