@@ -122,7 +122,7 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
     hit = number_hits(frame)
     place = (assessor, hit, system, video, kind)
     question, questions = read_questions(frame, place, video)
-    rating = item = number_items(frame, assessor)
+    rating = item = number_ratings(frame, assessor)
     if len(questions) > 1:
         item = join_answers(item, place, question)
         rating = columns.combine(item, question)
@@ -189,8 +189,9 @@ def _counter(frame: pd.DataFrame, column: str) -> tuple[Codes, Flags]:
     return codes, columns.is_blank(codes, names)
 
 
-def number_items(frame: pd.DataFrame, assessor: Codes) -> Codes:
-    """Number each assessor's items. A row with no item is its own.
+def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
+    """Number each assessor's items, which with one question are the ratings. A row with no item is
+    its own.
 
     Without that column, a slot of a screen stands for the item.
     """
