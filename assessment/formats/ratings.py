@@ -1,6 +1,6 @@
 """Ratings files, in and out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,9 @@ import pandas as pd
 
 from assessment.formats.appraise import is_appraise, read_appraise
 from assessment.formats.numbered_rows import naming, to_frame
+from assessment.formats.wide import KEYS, read_wide, turn_round
 from assessment.method import columns
+from assessment.method.questions import OVERALL
 from assessment.method.ranking.caption_scores import CAPTION_COLUMNS, check_captions
 from assessment.method.rating_arrays import COLUMNS, KINDS, check_kinds
 from assessment.method.rating_arrays.optional_columns import FIGURES
@@ -54,16 +56,26 @@ NAMES: Aliases = {
 }
 
 
-def read_ratings(path: Path | str, languages: str | None = None) -> pd.DataFrame:
+def read_ratings(
+    path: Path | str,
+    languages: str | None = None,
+    questions: Sequence[str] = (),
+    reverse: Sequence[str] = (),
+) -> pd.DataFrame:
     """Read dacap's ratings file or Appraise's export, for `score`. The index is the row number.
 
     A file of per-caption scores, such as TRECVID's, gives a frame for `score_captions`, with
     the columns system, video, raw, z and ratings. `languages`, such as "eng-deu", chooses among
     the language pairs of an Appraise export.
+
+    A wide file has a column for each question in place of `score`, and `questions` names those
+    columns. On the questions in `reverse`, a lower score in the file is better.
     """
     path = Path(path)
     table = open_table(path)
     with naming(table.name):
+        if questions or reverse:
+            require(table, KEYS)
         if "hit" not in table.positions and is_appraise(table):
             return read_appraise(table, path, languages)
         if languages:
@@ -71,9 +83,13 @@ def read_ratings(path: Path | str, languages: str | None = None) -> pd.DataFrame
         if {"raw", "z"} & table.positions.keys() and "assessor" not in table.positions:
             frame = with_columns(table, path, CAPTION_COLUMNS)
             return check_captions(frame).to_frame()[list(CAPTION_COLUMNS)].set_axis(frame.index)
-        frame = with_columns(table, path, COLUMNS)
+        long = {"score", "question"} & table.positions.keys() and not questions
+        may_be_wide = not long and set(KEYS) <= table.positions.keys()
+        wide = read_wide(table, path, questions) if may_be_wide else None
+        frame = with_columns(table, path, COLUMNS) if wide is None else wide
         frame["kind"] = np.array(KINDS, object)[check_kinds(frame)]
         frame["score"] = columns.within(frame, "score", 0, 100)
+        frame = turn_round(frame, reverse) if reverse else frame
         return frame.assign(**{n: columns.numbers(frame, n) for n in TIMES if n in frame.columns})
 
 
@@ -89,6 +105,11 @@ def open_table(path: Path) -> Table:
 
 
 def with_columns(table: Table, path: Path, required: tuple[str, ...]) -> pd.DataFrame:
+    require(table, required)
+    return to_frame(table, path)
+
+
+def require(table: Table, required: tuple[str, ...]) -> None:
     if not table.header:
         raise UserError(
             f"row {table.skipped + 1}: expected a header with the columns {', '.join(required)}, "
@@ -99,7 +120,6 @@ def with_columns(table: Table, path: Path, required: tuple[str, ...]) -> pd.Data
             f"row {table.skipped}: the header has no column named {' or '.join(missing)}. "
             f"It needs {', '.join(required)}, and has {name_some(table.header, 12)}."
         )
-    return to_frame(table, path)
 
 
 def score_file(
@@ -110,16 +130,24 @@ def score_file(
     languages: str | None = None,
     panel_only: bool = False,
     roles: Mapping[str, str] | None = None,
+    questions: Sequence[str] = (),
+    reverse: Sequence[str] = (),
+    headline: str | None = None,
+    margin: float | None = None,
 ) -> Result:
     """Score a file in any layout that `read_ratings` knows."""
-    frame, name = read_ratings(path, languages), Path(path).name
+    frame, name = read_ratings(path, languages, questions, reverse), Path(path).name
     assessors = columns.encode(frame, "assessor")[1] if overrules else []
     if unknown := [assessor for assessor in overrules or () if assessor not in assessors]:
         raise UserError(f"{name} has no assessor named {name_some(unknown)} to overrule.")
     with naming(name):
         if "assessor" in frame.columns:
-            return score(frame, method, keep_all, overrules, panel_only=panel_only, roles=roles)
-        return score_captions(frame, method, roles)
+            settings = {"reversed": ", ".join(reverse)} if reverse else {}
+            options = method, keep_all, overrules, settings, True, panel_only, roles
+            return score(frame, *options, headline, margin)
+        if headline not in (None, OVERALL):
+            raise UserError(f"{name} has no questions, so the headline cannot rest on {headline}.")
+        return score_captions(frame, method, roles, margin)
 
 
 def write_ratings(

@@ -3,10 +3,11 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 from assessment.method.planning.sample_size import Plan
 from assessment.method.result import Pair, Result, Row, Verdict
-from captioning.errors import count
+from captioning.errors import count, name_some
 from captioning.support.terminal import bullets, p_matrix, table, wrap
 
 MOST_ASSESSORS = 10
@@ -21,11 +22,18 @@ def render_result(result: Result, metrics: Metrics | None = None, everyone: bool
 
     With `everyone`, each assessor's verdict is listed, and not only the first few of note.
     """
+    several = len(result.questions) > 1
     sections = [
         wrap(result.headline),
+        "Overall: the mean over the questions" * several,
         ranking(result, metrics or {}),
         *tests(result),
+        gaps(result),
         strength(result),
+        *lengths(result),
+        *(section for own in result.questions.values() if several for section in question(own)),
+        marks(result),
+        looks(result),
         verdicts(result.assessors, everyone),
         bullets(result.notes),
         f"Signature: {result.signature}",
@@ -33,11 +41,98 @@ def render_result(result: Result, metrics: Metrics | None = None, everyone: bool
     return "\n\n".join(section for section in sections if section)
 
 
+def question(result: Result) -> Iterable[str]:
+    yield wrap(f"Question: {result.question}") + "\n" + wrap(result.headline)
+    yield ranking(result, {})
+    yield from islice(tests(result), 1)
+    yield gaps(result)
+    yield from lengths(result, mean_words=False)
+
+
+def span(interval: tuple[float, float] | None, form: str = "+.3f") -> str:
+    return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else "-"
+
+
+def plain_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Names first, with no column of places."""
+    return textwrap.dedent(table([["", *row] for row in (header, *rows)]))
+
+
+def gaps(result: Result) -> str:
+    """Where they say more than the ranking does."""
+    pairs = result.pairs
+    if not result.margin:
+        pairs = tuple(p for p in pairs if p.better in result.late or p.worse in result.late)
+    header = ["Pair", "Gap", "95% interval", *[f"Within {result.margin}"] * bool(result.margin)]
+    rows = [
+        [f"{p.better} against {p.worse}", f"{p.gap:+.3f}", span(p.interval), p.within_margin or "-"]
+        for p in pairs
+    ]
+    return plain_table(header, (row[: len(header)] for row in rows)) if rows else ""
+
+
+def marks(result: Result) -> str:
+    header = ["System", "Errors per 100 words", "95% interval", "Major error", "95% interval"]
+    rows = [
+        [
+            rates.name,
+            "-" if rates.per_100_words is None else f"{rates.per_100_words:.2f}",
+            span(rates.per_100_words_interval, ".2f"),
+            f"{rates.major_share:.1%}",
+            span(rates.major_share_interval, ".1%"),
+        ]
+        for rates in result.marks
+    ]
+    title = "Marked errors, and the share of descriptions with a major one"
+    return f"{title}\n{plain_table(header, rows)}" if rows else ""
+
+
+def lengths(result: Result, mean_words: bool = True) -> Iterable[str]:
+    if not (found := result.lengths):
+        return
+    if mean_words:
+        rows = (*result.systems, *result.out_of_competition)
+        means = [f"{r.name} {found.words[r.name]:,.1f}" for r in rows if r.name in found.words]
+        yield wrap(f"Mean length in words: {', '.join(means)}.")
+    if found.per_doubling is None:
+        return
+    yield wrap(
+        f"For one video and system, twice the words go with {found.per_doubling:+.3f} in z "
+        f"(95% interval {span(found.per_doubling_interval)})."
+    )
+    if found.pairs and len(result.systems) <= MOST_RATES:
+        cells = [
+            [
+                f"{pair.better} against {pair.worse}",
+                f"{pair.gap:+.3f}",
+                "cannot tell" if equal.gap is None else f"{equal.gap:+.3f}",
+                span(equal.interval),
+            ]
+            for pair, equal in zip(result.pairs, found.pairs, strict=True)
+        ]
+        yield plain_table(["Pair", "Gap", "At equal length", "95% interval"], cells)
+
+
+def looks(result: Result) -> str:
+    if not result.rounds or not result.rounds.looks:
+        return ""
+    rows = [
+        [
+            str(number),
+            name_some(look.systems, MOST_RATES),
+            f"{look.videos:,}",
+            f"{len(look.settled):,}",
+        ]
+        for number, look in enumerate(result.rounds.looks, 1)
+    ]
+    return table([["Look", "Rated", "Videos so far", "Pairs settled"], *rows])
+
+
 def ranking(result: Result, metrics: Metrics) -> str:
     names = list(dict.fromkeys(name for scores in metrics.values() for name in scores))
 
     def cells(row: Row, place: object, cluster: object) -> list[str]:
-        interval = "{:+.3f} to {:+.3f}".format(*row.interval) if row.interval else "-"
+        interval = span(row.interval)
         return [
             *(str(place), row.name, str(cluster), f"{row.raw:.1f}", f"{row.z:+.3f}", interval),
             *(f"{row.captions:,}", f"{row.ratings:,}"),
@@ -51,10 +146,13 @@ def ranking(result: Result, metrics: Metrics) -> str:
 
 
 def tests(result: Result) -> Iterable[str]:
-    if result.pairs and result.method == "guarded":
-        yield "Guarded p, which decides: two-sided, with Holm's correction\n" + matrix(result, "p")
+    guarded = result.method == "guarded" or result.rounds is not None
+    if result.pairs and guarded:
+        allowing = ", allowing for the looks" * bool(result.rounds)
+        title = f"Guarded p, which decides: two-sided, with Holm's correction{allowing}"
+        yield f"{title}\n{matrix(result, 'p')}"
     if result.pairs:
-        role = "which decides" if result.method == "classic" else "for comparison"
+        role = "for comparison" if guarded else "which decides"
         yield f"Wilcoxon p, {role}: one-sided, uncorrected\n" + matrix(result, "wilcoxon_p")
     if any(pair.wins is not None for pair in result.pairs) and len(result.systems) <= MOST_RATES:
         yield win_rates(result.pairs)
@@ -64,15 +162,11 @@ def tests(result: Result) -> Iterable[str]:
 
 def win_rates(pairs: Sequence[Pair]) -> str:
     rows = [
-        [
-            "",
-            f"{p.better} against {p.worse}",
-            *(f"{rate:.0%}" for rate in (p.wins, p.ties, p.losses)),
-        ]
+        [f"{p.better} against {p.worse}", *(f"{rate:.0%}" for rate in (p.wins, p.ties, p.losses))]
         for p in pairs
         if p.wins is not None
     ]
-    return textwrap.dedent(table([["", "Pair", "Wins", "Ties", "Losses"], *rows]))
+    return plain_table(["Pair", "Wins", "Ties", "Losses"], rows)
 
 
 def matrix(result: Result, field: str) -> str:

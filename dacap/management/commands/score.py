@@ -5,6 +5,10 @@ from assessment.method.design import Method
 from dacap.management.command import DacapCommand
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
 class Command(DacapCommand):
     help = (
         "Rank systems from a ratings file: dacap's own (assessor, hit, system, video, kind, "
@@ -37,6 +41,22 @@ class Command(DacapCommand):
             ("--withdraw", "leave a system out of the result; the signature records it"),
         ):
             parser.add_argument(flag, action="append", default=[], metavar="SYSTEM", help=text)
+        for flag, text in (
+            ("--questions", "the columns of a wide file that are questions, if that is unclear"),
+            ("--reverse", "the questions on which a lower score is better"),
+        ):
+            parser.add_argument(flag, type=_names, default=[], metavar="A,B", help=text)
+        parser.add_argument(
+            "--headline",
+            metavar="QUESTION",
+            help="rest the headline on this question, chosen beforehand, and not the overall score",
+        )
+        parser.add_argument(
+            "--margin",
+            type=float,
+            metavar="Z",
+            help="also test for being no worse, or the same, within this gap, chosen beforehand",
+        )
         parser.add_argument("--languages", metavar="eng-deu", help="one pair of an Appraise export")
         parser.add_argument("--assessors", action="store_true", help="list every verdict")
         parser.add_argument("--json", action="store_true", help="print everything, as JSON")
@@ -56,6 +76,10 @@ class Command(DacapCommand):
             options["panel_only"],
             dict.fromkeys(options["out_of_competition"], Role.OUT_OF_COMPETITION)
             | dict.fromkeys(options["withdraw"], Role.WITHDRAWN),
+            options["questions"],
+            options["reverse"],
+            options["headline"],
+            options["margin"],
         )
         if options["json"]:
             self.print_json(result.to_dict())
