@@ -182,7 +182,8 @@ def late_system(
 ) -> tuple[float, float, float, float]:
     """The last system joins. Gives its cost against a new study of all the systems on as many
     videos; how often its gaps' intervals cover, at worst and on average; and how often any
-    is significant. It has the system before it's caption on the share `same_as_last` of videos."""
+    is significant. On the share `same_as_last` of the videos, it gives the caption of the last
+    rated system."""
     rng, late = np.random.default_rng(0), len(qualities) - 1
     videos = fixed_videos(late, per_screen)
     videos = greatest_videos(videos) if until else videos

@@ -29,6 +29,7 @@ class Cells:
     video: Codes
     stage: Codes
     assessor: Codes
+    rating: Codes
     z: Numbers
 
     def take(self, rows: Flags) -> "Cells":
@@ -40,7 +41,9 @@ def cells_of(ratings: Ratings, z: Numbers, kept: Flags, names: list[str]) -> Cel
     place = np.array([names.index(name) if name in names else -1 for name in ratings.systems])
     system = place[ratings.system]
     rows = ratings.of_kind("system", "repeat") & kept[ratings.assessor] & (system >= 0)
-    return Cells(system, ratings.video, ratings.stage, ratings.assessor, z).take(rows)
+    return Cells(system, ratings.video, ratings.stage, ratings.assessor, ratings.rating, z).take(
+        rows
+    )
 
 
 def with_stage_levels(
@@ -106,11 +109,14 @@ def with_stage_levels(
 
 
 def _ties(cells: Cells, rounds: Numbers, own: int) -> Flags:
-    """The earlier systems in the round that a late one joined. If that had nothing to rate, all."""
-    earlier = rounds < rounds[own]
-    stages = cells.stage[(cells.system == own) & (cells.stage < 0)]
-    beside = np.isin(np.arange(len(rounds)), cells.system[cells.stage == stages.max(initial=-99)])
-    return np.asarray(earlier & beside if len(stages) else earlier)
+    """The earlier systems in the round that a late one joined. If that had nothing to rate, the
+    one that it shares most ratings with."""
+    earlier, mine = rounds < rounds[own], cells.system == own
+    if len(stages := cells.stage[mine & (cells.stage < 0)]):
+        beside = cells.system[cells.stage == stages.max()]
+        return np.asarray(earlier & np.isin(np.arange(len(rounds)), beside))
+    shared = sums(cells.system, np.isin(cells.rating, cells.rating[mine]), len(rounds)) * earlier
+    return np.asarray(earlier & (np.arange(len(rounds)) == shared.argmax()))
 
 
 def _by_video(cells: Cells, size: int, late: int | None = None) -> tuple[Terms, Terms]:

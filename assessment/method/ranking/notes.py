@@ -39,6 +39,8 @@ def on_filter(
             "whether they mind small faults of wording. References stood among captions of other "
             "videos, which flatters the Human row."
         )
+    elif ratings.of_kind("planted", "shortened").any() and filter_name == "guarded":
+        pass  # long descriptions have controls of their own, and no degraded captions
     elif not any(verdict.pairs for verdict in verdicts):
         yield (
             "No degraded caption was rated along with its original, so no assessor could be "

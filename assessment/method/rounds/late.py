@@ -94,7 +94,12 @@ def plan_joining(
         raise UserError("A system can join only once others have been rated.")
     if again := [name for name in late if name in set(rated["system"])]:
         raise UserError(f"{name_some(again)} has already been rated.")
-    ties = _ties(result.decisive, MOST_TIES if per_screen == 1 else per_screen - len(late))
+    stayed = _stayed(result.decisive)
+    # The best and the worst: their luck in the ranking cancels, and assessors see the same range.
+    room = MOST_TIES if per_screen == 1 else max(per_screen - len(late), 1)
+    ties = (
+        _near_twin(stayed, late, captions) or tuple(dict.fromkeys([stayed[0], stayed[-1]]))[:room]
+    )
     raters = rated.groupby("video")["system"].agg(set).to_dict()
     usable = [
         video
@@ -117,10 +122,22 @@ def plan_joining(
     return Joining(round, late, ties, tuple(fresh), reused)
 
 
-def _ties(result: Result, room: int) -> tuple[str, ...]:
-    """Of those that were rated longest, the best and the worst: their luck in the ranking cancels,
-    and assessors see the same range as before."""
+def _stayed(result: Result) -> list[str]:
+    """Those that were rated longest, best first."""
     rows = [row for row in result.systems if row.name not in result.late] or list(result.systems)
     most = max(row.captions for row in rows)
-    stayed = [row.name for row in rows if row.captions >= NEARLY_ALL * most]
-    return tuple(dict.fromkeys([stayed[0], stayed[-1]]))[: max(room, 1)]
+    return [row.name for row in rows if row.captions >= NEARLY_ALL * most]
+
+
+def _near_twin(
+    rated: list[str], late: tuple[str, ...], captions: Mapping[str, Mapping[str, str]]
+) -> tuple[str, ...]:
+    """A system that gives most of the late ones' captions, such as last week's checkpoint. It is
+    the best tie alone, since a shared caption shows their gap without error."""
+
+    def shared(name: str) -> int:
+        videos = [own for own in captions.values() if name in own]
+        return sum(all(own.get(new) == own[name] for new in late) for own in videos)
+
+    twin = max(rated, key=shared)
+    return (twin,) if 2 * shared(twin) > len(captions) else ()
