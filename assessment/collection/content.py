@@ -55,8 +55,11 @@ def hit_content(hit: Hit, practice: bool = True) -> dict[str, Any]:
         return screen(items[0].clip, [campaign.display(item.caption) for item in items])
 
     def practised(items: Sequence[PracticeItem]) -> dict[str, Any]:
-        captions = [shown(item.caption, campaign.uniform_text) for item in items]
-        planted = [list(getattr(item, "planted", ())) for item in items]
+        captions = [
+            item.caption if item.planted else shown(item.caption, campaign.uniform_text)
+            for item in items
+        ]
+        planted = [list(item.planted) for item in items]
         return {
             **screen(items[0].clip, captions),
             "fits": _one_or_all([item.fits for item in items], several),

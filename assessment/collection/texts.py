@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import Any
 
 from assessment.method.questions import USUAL, Question
 from assessment.models import Campaign
@@ -74,9 +75,9 @@ DEFAULTS = {
     "practice_higher": "A caption that fits belongs towards “strongly agree”.",
     "practice_lower": "A caption that does not fit belongs towards “strongly disagree”.",
     "practice_towards": "For “{statement}”, it belongs towards “{end}”.",
-    "practice_planted": "This text was written for this video, but a false sentence was put in.",
-    "practice_found": "You marked it: “{text}”",
-    "practice_missed": "You did not mark it: “{text}”",
+    "practice_planted": "This text was written for this video, but false sentences were put in.",
+    "practice_found": "You found: “{text}”",
+    "practice_missed": "This was false: “{text}”",
     "practised_title": "That was the practice",
     "practised": "Now come {total} captions. These ratings count, and there is no feedback.",
     # An item
@@ -304,13 +305,18 @@ def texts_of(campaign: Campaign) -> dict[str, str]:
     return {key: own.get(key) or default for key, default in defaults_of(campaign).items()}
 
 
-def wording_of(campaign: Campaign) -> dict[str, str]:
+def wording_of(campaign: Campaign) -> dict[str, Any]:
     """The texts that say what a rating means."""
     texts = texts_of(campaign)
-    wording = (
-        {key: texts[key] for key in ("statement", "low", "high")} if not campaign.questions else {}
-    )
-    return wording | {"instructions": instructions_of(campaign)}
+    usual = {key: texts[key] for key in ("statement", "low", "high")}
+    asked = {"questions": campaign.questions} if campaign.questions else usual
+    return {**asked, "instructions": instructions_of(campaign)}
+
+
+def questions_in(wording: Mapping[str, Any]) -> list[Question]:
+    if "questions" in wording:
+        return [Question(**one) for one in wording["questions"]]
+    return [replace(USUAL, **{key: wording[key] for key in ("statement", "low", "high")})]
 
 
 def instructions_of(campaign: Campaign) -> str:
@@ -321,12 +327,9 @@ def instructions_of(campaign: Campaign) -> str:
     return "\n\n".join([texts["instructions"], texts["marking"], kinds])
 
 
-def questions_of(campaign: Campaign) -> tuple[Question, ...]:
+def questions_of(campaign: Campaign) -> list[Question]:
     """In the words that are shown. Those of the usual question are among the texts."""
-    if campaign.questions:
-        return campaign.asked
-    texts = texts_of(campaign)
-    return (replace(USUAL, statement=texts["statement"], low=texts["low"], high=texts["high"]),)
+    return questions_in(wording_of(campaign))
 
 
 def consent_version(campaign: Campaign) -> str:

@@ -81,17 +81,19 @@ def captions_behind(
     order: str = "best",
     metric: str | None = None,
     method: str | None = None,
+    question: str | None = None,
 ) -> Examples:
     """The captions of a system, of the Human row (by its name), or with `None` of all systems.
 
     "best" and "worst" go by `metric` if one is given, and otherwise by z. "disputed" puts first
-    the captions whose rank by the metric lies furthest from their rank by z.
+    the captions whose rank by the metric lies furthest from their rank by z. z is that of
+    `question`, or the overall one.
     """
     if order not in ORDERS:
         raise UserError(f"There is no order {order!r}. Choose from {name_some(ORDERS)}.")
     if order == "disputed" and metric is None:
         raise UserError("Name the metric to hold against people's scores.")
-    findings = campaign_findings(campaign, method)
+    findings = campaign_findings(campaign, method).on(question)
     rows = _rows(findings, system, metric)
     if order == "disputed":
         rows = rows.dropna(subset=["z", "metric"])

@@ -1,7 +1,7 @@
 """A campaign's result: people's ranking, beside the automatic metrics of the same captions."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from assessment.collection.verdicts import review_finished_hits
 from assessment.formats.ratings import write_ratings
 from assessment.method.columns import Numbers
 from assessment.method.design import check_method
+from assessment.method.questions import OVERALL
 from assessment.method.ranking.metric_correlation import trust_in_metrics
 from assessment.method.result import Result
 from assessment.method.scoring import Overrule, score
@@ -21,6 +22,7 @@ from assessment.method.signature import PANEL_ONLY, Role, with_roles
 from assessment.models import Assignment, Campaign
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of
+from captioning.errors import UserError
 from captioning.metrics.analysis.correlation import Trust, correlate
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK
@@ -52,6 +54,46 @@ class Findings:
     columns: tuple[str, ...] | None = None
     # Those of the notes that must stay with the scores wherever they go.
     warnings: tuple[str, ...] = ()
+    # With several questions, how the metrics follow each. `trust` is for the overall score.
+    trust_by_question: Mapping[str, Trust] = field(default_factory=dict)
+    # Where these are one of the `views` of a study's findings, those.
+    whole: "Findings | None" = None
+
+    @property
+    def study(self) -> Result:
+        """The result with all its questions."""
+        return (self.whole or self).result
+
+    @property
+    def views(self) -> list[str]:
+        """The overall score and each question, if there are several."""
+        return [OVERALL, *self.study.questions] if len(self.study.questions) > 1 else []
+
+    @property
+    def view(self) -> str:
+        return self.result.question or OVERALL
+
+    def on(self, question: str | None) -> "Findings":
+        """With one question's result and correlations in place of the overall ones."""
+        if not question or not self.study.systems:
+            return self
+        whole = self.whole or self
+        if question not in (known := [OVERALL, *self.study.questions]):
+            raise UserError(f"There is no question {question!r}. Choose from {', '.join(known)}.")
+        if not self.views:
+            return self
+        if question == OVERALL:
+            return replace(whole, result=replace(self.study, headline_question=None), whole=whole)
+        result = self.study.questions[question]
+        own = [f"On {question}: {note}" for note in result.notes if note not in self.study.notes]
+        return replace(
+            whole,
+            result=result,
+            trust=whole.trust_by_question.get(question, whole.trust),
+            notes=(*whole.notes, *own),
+            stamp=f"{whole.stamp}-{known.index(question)}",
+            whole=whole,
+        )
 
     @property
     def metrics(self) -> dict[str, dict[str, float | None]]:
@@ -82,7 +124,11 @@ class Findings:
         return rated.astype(keys).merge(scored.astype(keys), "left", on=list(keys))
 
     def to_dict(self) -> dict[str, Any]:
+        if self.whole:
+            return self.whole.to_dict()
         document, metrics = self.result.to_dict(), self.metrics
+        for question, own in document["questions"].items():
+            own["trust"] = self.trust_by_question.get(question, self.trust).to_dict()
         for system in (*document["systems"], *document["out_of_competition"]):
             system["metrics"] = metrics[system["name"]]
         return document | {
@@ -152,6 +198,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     notes += remembered(f"leakage/{campaign.revision}", lambda: _later_leakage_notes(campaign))
     leakage = [_renamed(note, campaign) for note in notes if "its captioner" in note]
     shown = repr([campaign.labels, campaign.roles])
+    by_question: dict[str, Trust] = {}
     large = campaign.clips.count() * len(campaign.systems) > FEW_CAPTIONS
     if large and not wait and not recall(f"trust/{read}-{stored}"):
         scores, trust, stamp = {}, correlate({}, {}), read
@@ -161,6 +208,11 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
         stored = scores_stamp(campaign.dataset)
         scores, stamp = _held_scores(campaign, campaign.token, stored, shown), f"{read}-{stored}"
         trust = remembered(f"trust/{stamp}", lambda: trust_in_metrics(result, scores))
+        if len(result.questions) > 1:
+            by_question = remembered(
+                f"trust-by-question/{stamp}",
+                lambda: {q: trust_in_metrics(own, scores) for q, own in result.questions.items()},
+            )
     on_metrics = collected_notes(scores)
     return Findings(
         result,
@@ -172,6 +224,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
         stamp,
         None if campaign.columns is None else tuple(campaign.columns),
         (*leakage, *on_metrics),
+        by_question,
     )
 
 
@@ -233,6 +286,8 @@ def _settings(campaign: Campaign) -> dict[str, str]:
     }
     if campaign.anchor:
         settings["anchor"] = campaign.shown_systems[campaign.anchor]
+    if campaign.headline:
+        settings["headline"] = campaign.headline
     if campaign.simulated:
         settings["data"] = "simulated"
     return settings | (PANEL_ONLY if campaign.panel_only else {})

@@ -2,18 +2,24 @@
 
 import csv
 import io
+import json
 
 import pytest
 from playwright.sync_api import expect
 
 from assessment.collection.admission import INVITATION, admit
 from assessment.collection.offering import claim_hit
+from assessment.collection.practice import PracticeItem
 from assessment.collection.saving import Answer, save_rating
-from assessment.models import Mark, Rating
+from assessment.crowds.mturk.exporting import LARGEST_PAGE, make_batch
+from assessment.crowds.mturk.importing import import_results
+from assessment.models import Item, Mark, Rating
 from captioning.formats.files.spreadsheet import unguard
+from tests.assessment.crowds.mturk.batches import filled, mturk_row, results_file, rows_of
 from tests.browser.assessor import (
     IN_BOTH_BROWSERS,
     PHONE,
+    begin,
     expect_item,
     expect_scores,
     rate,
@@ -208,3 +214,60 @@ def test_practice_minds_each_questions_direction(page, transactional_db, make_ca
     page.click("#next")
     rate(page, 90, 90)
     expect(page.locator("#feedback")).to_contain_text("different video. Your rating matches")
+
+
+def test_practice_says_which_planted_sentences_were_found(
+    page, transactional_db, make_campaign, monkeypatch
+):
+    campaign = make_campaign(videos=6, min_watch=0, mark_errors=True)
+    text = f"{FAMILY} A cat sits. It rains. A dog barks."
+    planted = tuple(
+        (text.index(one), text.index(one) + len(one)) for one in ("It rains.", "A dog barks.")
+    )
+    lesson = PracticeItem(campaign.clips.first(), text, True, planted)
+    monkeypatch.setattr("assessment.collection.content.practice_screens", lambda hit: [[lesson]])
+    page.goto(f"/a/{admit(campaign, INVITATION).token}/")
+    page.click("#agree")
+    page.click("#start")
+    by_mouse(page, "rains")
+    rate(page, 40)
+    expect(page.locator("#feedback")).to_contain_text(
+        "You found: “It rains.” This was false: “A dog barks.”"
+    )
+
+
+@IN_BOTH_BROWSERS
+def test_a_batch_of_long_texts_fits_and_brings_its_marks_back(
+    page, live_server, transactional_db, make_campaign, tmp_path
+):
+    campaign = make_campaign(videos=6, hit_size=24, min_watch=0, questions=OWN, mark_errors=True)
+    Item.objects.update(caption=LONG)
+    batch = make_batch(campaign, live_server.url)
+    row = rows_of(batch.files["batch.csv"])[0]
+    task = filled(batch.files["template.html"], row)
+    assert len(task) < LARGEST_PAGE
+    assert 'id="packed"' in task
+
+    html = {"body": f"<!doctype html><form>{task}</form>", "content_type": "text/html"}
+    page.route("**/task", lambda route: route.fulfill(**html))
+    page.add_init_script("let hurried = 0; performance.now = () => (hurried += 30000)")
+    page.goto("/task")
+    begin(page)
+    by_mouse(page, "grey coat")
+    hit = campaign.hits.first()
+    for screen in range(1, hit.screens + 1):
+        expect_item(page, screen)
+        rate(page, screen, 60)
+    expect(page.locator("#batch-submit")).to_be_visible()
+    answer = page.locator("#batch-answer").input_value()
+    result = mturk_row(hit, "A1") | {"Answer.ratings": answer}
+    assert json.loads(answer)["hit"] == row["hit"]
+
+    imported = import_results(campaign, results_file(tmp_path, [result]))
+    assert (imported.stored, imported.faults) == (1, [])
+    assert stored_marks() == [(1, "grey coat", "minor")]
+    last = Rating.objects.filter(item__screen=hit.screens).order_by("question")
+    assert [(one.score, one.seconds_on_screen > 20) for one in last] == [
+        (hit.screens, True),
+        (60, True),
+    ]

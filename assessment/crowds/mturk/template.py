@@ -62,7 +62,8 @@ def batch_template(campaign: Campaign, packed: bool = False) -> str:
     sheets = ["rating.css", "item/item.css"]
     sheets += ["item/several.css"] * listed + ["item/marks.css"] * campaign.mark_errors
     styles = _squeezed("".join(map(_static, sheets)))
-    script = _with_short_names(_squeezed(_joined("batch.js", set())))
+    left_out = set() if campaign.mark_errors else {"item/marker.js"}
+    script = _with_short_names(_squeezed(_joined("batch.js", left_out)))
     html = render_to_string(
         "mturk/template.html",
         {

@@ -47,15 +47,17 @@ _drawing = threading.Lock()
 logging.getLogger("fontTools").setLevel(logging.WARNING)
 
 
-def render(draw: Callable[[Figure], None], kind: str = "svg", simulated: bool = False) -> bytes:
+def render(
+    draw: Callable[[Figure], None], kind: str = "svg", simulated: bool = False, subject: str = ""
+) -> bytes:
     """The bytes of an "svg" or "pdf" file, the same for the same data."""
     file = io.BytesIO()
     with _drawing, matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((WIDTH, 3.2), layout="constrained")
         draw(figure)
-        if simulated:
-            figure.suptitle("Simulated", x=0.99, ha="right", color=MUTED, size=8)
+        if corner := " · ".join(filter(None, [subject, "Simulated" * simulated])):
+            figure.suptitle(corner, x=0.99, ha="right", color=MUTED, size=8)
         date = "Date" if kind == "svg" else "CreationDate"
         figure.savefig(file, format=kind, dpi=200, metadata={date: None})
     return file.getvalue()

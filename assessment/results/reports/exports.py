@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
@@ -18,6 +18,7 @@ from assessment.results.marks import marks_csv
 from assessment.results.reports import tables
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.protocol import recruitment, wordings_used
+from assessment.results.reports.sheets import sheets_of
 from captioning.errors import UserError
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.support.cache import remembered
@@ -41,6 +42,7 @@ FIGURE_TITLES = {
     "correlations": "Metric correlations",
     "scatter": "Metrics against z",
 }
+QUESTION_FIGURES = {"questions": "One question against another"}
 
 
 @dataclass(frozen=True)
@@ -49,18 +51,22 @@ class Export:
     make: Callable[[Campaign, Findings], str | bytes]
 
 
-def export(campaign: Campaign, name: str, method: str | None = None) -> bytes:
-    """The content of one of `ALL_EXPORTS`, with the campaign read by `method`."""
+def export(
+    campaign: Campaign, name: str, method: str | None = None, question: str | None = None
+) -> bytes:
+    """The content of one of `ALL_EXPORTS`, with the campaign read by `method`. Tables and figures
+    are of `question`, or else of the overall score."""
     if name not in ALL_EXPORTS:
         choices = ", ".join(exports_of(campaign))
         raise UserError(f"There is no export {name!r}. Choose from {choices}.")
-    content = ALL_EXPORTS[name].make(campaign, campaign_findings(campaign, method))
+    content = ALL_EXPORTS[name].make(campaign, campaign_findings(campaign, method).on(question))
     return content.encode() if isinstance(content, str) else content
 
 
 def exports_of(campaign: Campaign) -> dict[str, Export]:
     """Those that have something to say of this campaign."""
-    return EXPORTS | (ON_MARKS if campaign.mark_errors else {})
+    on_questions = ON_QUESTIONS if len(campaign.asked) > 1 else {}
+    return EXPORTS | on_questions | (ON_MARKS if campaign.mark_errors else {})
 
 
 def content_type(name: str) -> str:
@@ -83,22 +89,39 @@ def _json(campaign: Campaign, findings: Findings) -> str:
 
 def _caption_scores(campaign: Campaign, findings: Findings) -> str:
     frame = findings.rated_captions()
+    for question in findings.views[1:]:
+        own = findings.study.questions[question].captions
+        own = own.loc[~own["human"], ["system", "video", "raw", "z"]].astype(
+            {"system": str, "video": str}
+        )
+        named = own.rename(columns={"raw": f"{question}:raw", "z": f"{question}:z"})
+        frame = frame.merge(named, "left", on=["system", "video"])
     header = [name.removeprefix("metric:") for name in frame.columns]
     return write_csv(header, frame.itertuples(index=False))
 
 
 def _report(campaign: Campaign, findings: Findings) -> str:
-    figures = {
-        title: b64encode(_figure(name, "svg", campaign, findings)).decode()
-        for name, title in FIGURE_TITLES.items()
-        if findings.result.systems
-    }
+    whole = findings.whole or findings
+    # The result that the headline rests on comes first.
+    decisive = whole.on(whole.result.headline_question)
+
+    def drawn(view: Findings, titles: Mapping[str, str]) -> dict[str, str]:
+        return {
+            title: b64encode(_figure(name, "svg", campaign, view)).decode()
+            for name, title in titles.items()
+            if view.result.systems
+        }
+
+    brief = {name: FIGURE_TITLES[name] for name in ("ranking", "significance")}
+    others = [whole.on(name) for name in whole.views if name != decisive.view]
     context = {
         "campaign": campaign,
-        "findings": findings,
-        "table": tables.results_table(findings),
-        "figures": figures,
-        "methods": methods_paragraph(campaign, findings),
+        "findings": decisive,
+        "table": tables.results_table(decisive),
+        "figures": drawn(decisive, FIGURE_TITLES | (QUESTION_FIGURES if whole.views else {})),
+        "sheets": sheets_of(decisive),
+        "others": [(view, drawn(view, brief)) for view in others],
+        "methods": methods_paragraph(campaign, whole),
     }
     return render_to_string("reports/report.html", context)
 
@@ -118,12 +141,20 @@ def _bundle(campaign: Campaign, findings: Findings) -> bytes:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
         bundle.writestr("README.txt", render_to_string("reports/bundle.txt", context))
         for name in names:
-            bundle.writestr(name, ALL_EXPORTS[name].make(campaign, findings))
+            bundle.writestr(name, ALL_EXPORTS[name].make(campaign, findings.whole or findings))
     return file.getvalue()
 
 
 def _of_findings(make: Callable[[Findings], str]) -> Callable[[Campaign, Findings], str]:
     return lambda campaign, findings: make(findings)
+
+
+def _figures(titles: Mapping[str, str]) -> dict[str, Export]:
+    return {
+        f"{name}.{kind}": Export(title, partial(_figure, name, kind))
+        for name, title in titles.items()
+        for kind in ("svg", "pdf")
+    }
 
 
 EXPORTS = {
@@ -138,11 +169,8 @@ EXPORTS = {
     "methods.txt": Export("Methods paragraph", methods_paragraph),
     "report.html": Export("Report in one file", _report),
     "bundle.zip": Export("Release bundle", _bundle),
-    **{
-        f"{name}.{kind}": Export(title, partial(_figure, name, kind))
-        for name, title in FIGURE_TITLES.items()
-        for kind in ("svg", "pdf")
-    },
+    **_figures(FIGURE_TITLES),
 }
+ON_QUESTIONS = _figures(QUESTION_FIGURES)
 ON_MARKS = {"marks.csv": Export("Marked errors", lambda campaign, findings: marks_csv(campaign))}
-ALL_EXPORTS = EXPORTS | ON_MARKS
+ALL_EXPORTS = EXPORTS | ON_QUESTIONS | ON_MARKS

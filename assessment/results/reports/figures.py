@@ -1,15 +1,26 @@
 """The figures of a result. One drawing serves the page and the paper."""
 
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from assessment.method.result import Row
 from assessment.results.findings import Findings
-from assessment.results.reports.drawing import ACCENT, LINE, MUTED, WIDTH, label, render, say
+from assessment.results.reports.drawing import (
+    ACCENT,
+    CONTRAST,
+    LINE,
+    MUTED,
+    WIDTH,
+    label,
+    render,
+    say,
+)
 from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.scores import BUILT_IN
 from captioning.support.significance import LEVEL
@@ -21,6 +32,9 @@ LETTER_INCHES = 0.075
 SHADES = LinearSegmentedColormap.from_list(
     "shades", ["#f0bf99", "#f4f5f7", "#a6c6e8"]
 ).with_extremes(bad="white")
+# Okabe and Ito's. Their counts share no factor, so 42 systems each have a look of their own.
+COLOURS = (ACCENT, CONTRAST, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+MARKERS = "os^DvPX"
 NO_RANKING = "There is no ranking yet."
 
 
@@ -33,7 +47,8 @@ def draw_figure(findings: Findings, name: str, kind: str = "svg") -> bytes:
         else:
             say(figure, NO_RANKING)
 
-    return render(draw, kind, findings.simulated)
+    subject = findings.view if findings.views and name != "questions" else ""
+    return render(draw, kind, findings.simulated, subject)
 
 
 def ranking(figure: Figure, findings: Findings) -> None:
@@ -166,6 +181,37 @@ def scatter(figure: Figure, findings: Findings) -> None:
         figure.supxlabel(f"{MOST_POINTS:,} captions are drawn, at random.", size=8, color=MUTED)
 
 
+def questions(figure: Figure, findings: Findings) -> None:
+    """The question in view, or else the first, against each of the others."""
+    results = findings.study.questions
+    if len(results) < 2:
+        say(figure, "This campaign asks one question.")
+        return
+    first = findings.result.question or next(iter(results))
+    others = [name for name in results if name != first]
+    scores = {
+        name: {row.name: row for row in (*own.systems, *own.out_of_competition)}
+        for name, own in results.items()
+    }
+    across = min(len(others), 2)
+    down = -(-len(others) // across)
+    figure.set_figheight((2.9 if across == 1 else 2.2 * down) + 0.1 * len(scores[first]) + 0.3)
+    looks = dict(zip(sorted(scores[first]), zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
+    for place, other in enumerate(others, 1):
+        axes = figure.add_subplot(down, across, place)
+        for name, x in scores[first].items():
+            if y := scores[other].get(name):
+                colour, marker = looks[name]
+                axes.plot(x.interval or [x.z] * 2, [y.z] * 2, color=colour, linewidth=0.8)
+                axes.plot([x.z] * 2, y.interval or [y.z] * 2, color=colour, linewidth=0.8)
+                axes.plot(x.z, y.z, marker, color=colour, markersize=5)
+        axes.set(xlabel=f"{label(first)} (z)", ylabel=f"{label(other)} (z)")
+        axes.grid()
+    keys = [Line2D([], [], color=colour, marker=marker, ls="") for colour, marker in looks.values()]
+    title = "Bars are 95% intervals."
+    figure.legend(keys, list(map(label, looks)), loc="outside lower center", ncols=2, title=title)
+
+
 FIGURES: dict[str, Callable[[Figure, Findings], None]] = {
     "ranking": ranking,
     "significance": significance,
@@ -173,4 +219,5 @@ FIGURES: dict[str, Callable[[Figure, Findings], None]] = {
     "distributions": distributions,
     "correlations": correlations,
     "scatter": scatter,
+    "questions": questions,
 }

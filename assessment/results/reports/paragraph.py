@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from statistics import median
 
@@ -11,13 +10,15 @@ from django.db.models import Max, Min
 from assessment.campaigns.progress import campaign_progress
 from assessment.collection.dataframes import finished_assignments
 from assessment.collection.earnings import PAY, earning
+from assessment.collection.texts import questions_in
 from assessment.method.design import CONTROL_KINDS, Method
 from assessment.method.quality import reliability
-from assessment.method.questions import USUAL
+from assessment.method.questions import Measures
 from assessment.method.result import Result
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from assessment.results.findings import Findings
+from assessment.results.reports import long_method
 from assessment.results.reports.protocol import recruitment, wordings_used
 from captioning.errors import count
 from captioning.support.significance import LEVEL
@@ -25,6 +26,7 @@ from captioning.version import VERSION
 
 
 def methods_paragraph(campaign: Campaign, findings: Findings) -> str:
+    findings = findings.whole or findings
     result = findings.result
     sentences = [*_task(campaign, findings), *_hits(campaign)]
     if result.assessors:
@@ -75,11 +77,7 @@ def _asked(campaign: Campaign) -> Iterator[str]:
     used = wordings_used(campaign)
     for wording, hits in used:
         subject = f"In {count(hits, 'HIT')}, they" if len(used) > 1 else "They"
-        questions = campaign.asked
-        if not campaign.questions:
-            questions = (
-                replace(USUAL, **{key: wording[key] for key in ("statement", "low", "high")}),
-            )
+        questions = questions_in(wording)
         statements = "; ".join(
             f"“{one.statement}”{f' ({one.name})' * bool(campaign.questions)}, from “{one.low}” (0) "
             f"to “{one.high}” (100)"
@@ -89,10 +87,7 @@ def _asked(campaign: Campaign) -> Iterator[str]:
             f"{subject} rated the statement{'s' * (len(questions) > 1)} {statements}, after these "
             f"instructions: “{' '.join(wording['instructions'].split())}”"
         )
-    if turned := [one.name for one in campaign.asked if one.direction == "lower"]:
-        yield f"Scores for {', '.join(turned)} were turned round, so that higher is better."
-    if campaign.mark_errors:
-        yield "They marked the false words of each caption as minor or major errors."
+    yield from long_method.on_task(campaign)
 
 
 def _recruited(campaign: Campaign) -> str:
@@ -127,6 +122,10 @@ def _hits(campaign: Campaign) -> Iterator[str]:
         else "human captions"
     )
     formed = f"The items formed {count(hits.count(), 'task')} (HITs) of {size} items"
+    if campaign.long_text:
+        balanced = ", with systems' neighbours and slots balanced" * (campaign.per_screen > 1)
+        yield f"{formed}{balanced}. In all, they hid {long_method.controls_in(hits)}."
+        return
     if campaign.per_screen > 1:
         yield (
             f"{formed}, with systems' neighbours and slots balanced. Each hid {each} screens where "
@@ -151,7 +150,9 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
         "scored degraded captions below their originals (one-sided paired t-test, "
         f"p ≤ {reliability.DEGRADED_LEVEL})"
     )
-    if campaign.per_screen > 1:
+    if campaign.long_text:
+        yield from long_method.on_filter(campaign)
+    elif campaign.per_screen > 1:
         yield (
             "We kept assessors who, averaged over these screens, scored false captions at least "
             f"{reliability.INVERTED_LEAD} points below a lone true one, and lone false captions at "
@@ -170,6 +171,9 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
         )
     else:
         yield f"We kept assessors who {paired}."
+    if len(campaign.asked) > 1:
+        checked = ", ".join(one.name for one in campaign.asked if one.measures != Measures.OTHER)
+        yield f"Each control counted only on the questions that it damages, among {checked}."
     undecided = f", and {tally['undecided']:,} had too few controls" if tally["undecided"] else ""
     yield (
         f"Of {count(len(result.assessors), 'assessor')} who finished a HIT, we kept "
@@ -229,6 +233,9 @@ def _statistics(campaign: Campaign, result: Result) -> Iterator[str]:
     )
     if result.pairs:
         yield _test(result, campaign.per_screen > 1)
+    yield from long_method.on_statistics(result)
+    # What follows is said of the score that the headline rests on.
+    result = result.decisive
     if result.split_half and result.split_half.systems is not None:
         yield (
             "The split-half reliability of the systems' scores across assessors was "

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import Counter
 from datetime import datetime
+from typing import Any
 
 from assessment.collection.admission import INVITATION, OPEN_LINK, SIMULATED
 from assessment.collection.dataframes import finished_assignments
@@ -19,7 +20,7 @@ WAYS_IN = {
 }
 
 
-def wordings_used(campaign: Campaign) -> list[tuple[dict[str, str], int]]:
+def wordings_used(campaign: Campaign) -> list[tuple[dict[str, Any], int]]:
     """Each wording, with the finished HITs that were begun under it. With none, the present one."""
     wordings = [*campaign.earlier_wordings, wording_of(campaign)]
     ends = [datetime.fromisoformat(earlier["until"]) for earlier in campaign.earlier_wordings]

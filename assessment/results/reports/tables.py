@@ -1,19 +1,23 @@
 """The results table, as Smeaton et al. (2019) print it, for a page, a spreadsheet or a paper."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from assessment.method.ranking.significance import TIE
 from assessment.method.result import Row, SystemScore
+from assessment.method.result.descriptions import Interval
 from assessment.results.findings import Findings
+from assessment.results.reports.sheets import BLANK as BLANK
+from assessment.results.reports.sheets import Sheet, between, sheets_of
+from assessment.results.reports.sheets import signed as signed
 from captioning.errors import count, name_some
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.metrics.analysis.tables import shown
 from captioning.metrics.scores import BUILT_IN, in_order
 
-BLANK = "–"
 PEOPLE_COLUMNS = ("Raw DA", "z DA", "95% interval", "Cluster")
 LATEX_ESCAPES = str.maketrans(
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
@@ -66,10 +70,6 @@ class ResultsTable:
         return ("System", *metrics, *PEOPLE_COLUMNS)
 
 
-def signed(value: float) -> str:
-    return f"{value:z.3f}".replace("-", "−")
-
-
 def results_table(findings: Findings) -> ResultsTable:
     """A metric that no system has a score for gets no column."""
     values = findings.metrics
@@ -88,7 +88,7 @@ def results_table(findings: Findings) -> ResultsTable:
             tuple(shown(name, own.get(name), BLANK) for name in metrics),
             f"{row.raw:.1f}",
             signed(row.z),
-            "[{}, {}]".format(*map(signed, row.interval)) if row.interval else BLANK,
+            between(row.interval),
             human,
         )
 
@@ -123,6 +123,11 @@ def _caption(findings: Findings, metrics: Sequence[str], scored: int, rated: int
         f"Each system is significantly better than all in later clusters{scope}.",
         "z cannot be compared between studies.",
     ]
+    if findings.views:
+        mean = f"the mean over the questions ({', '.join(findings.study.questions)})"
+        sentences.insert(
+            -2, f"People's scores are {f'for {result.question}' if result.question else mean}."
+        )
     if any(above.z < below.z - TIE for above, below in pairwise(result.systems)):
         sentences.append("The order is that of comparisons within screens, and not that of z.")
     if apart := [row.name for row in result.out_of_competition]:
@@ -151,19 +156,55 @@ def to_csv(findings: Findings) -> str:
     metrics = in_order(name for row in values.values() for name in row)
     header = ["system", "raw", "z", "z_low", "z_high", "cluster", "captions", "ratings", *metrics]
     common = findings.result.signature, _videos(findings)[0], " ".join(_warnings(findings, metrics))
-    rows = []
+    rows, further = [], _further_columns(findings)
     for row in _rows(findings):
         cluster = row.cluster if isinstance(row, SystemScore) else None
         own = {} if row is findings.result.human else values[row.name]
         people = (row.raw, row.z, *(row.interval or (None, None)), cluster)
         counts = (row.captions, row.ratings)
         rows.append([row.name, *people, *counts, *map(own.get, metrics), *common])
-    return write_csv([*header, "signature", "scored_videos", "warnings"], rows)
+        rows[-1] += [column.get(row.name) for column in further.values()]
+    return write_csv([*header, "signature", "scored_videos", "warnings", *further], rows)
+
+
+def _further_columns(findings: Findings) -> dict[str, dict[str, float | None]]:
+    """Each by system: the questions' scores, the marked errors and the lengths."""
+    columns: dict[str, dict[str, float | None]] = defaultdict(dict)
+
+    def put(name: str, system: str, value: float | None, interval: Interval | None) -> None:
+        for end, figure in zip(
+            ("", "_low", "_high"), (value, *(interval or (None, None))), strict=True
+        ):
+            columns[name + end][system] = figure
+
+    for question in findings.views[1:]:
+        for row in _rows(findings.on(question)):
+            columns[f"{question}:raw"][row.name] = row.raw
+            put(f"{question}:z", row.name, row.z, row.interval)
+            columns[f"{question}:cluster"][row.name] = getattr(row, "cluster", None)
+    for one in findings.study.marks:
+        put("errors_per_100_words", one.name, one.per_100_words, one.per_100_words_interval)
+        put("major_share", one.name, one.major_share, one.major_share_interval)
+    if lengths := findings.result.lengths:
+        columns["words"] = {**lengths.words}
+    return columns
 
 
 def pairs_csv(findings: Findings) -> str:
     header = ["better", "worse", "gap", "wilcoxon_p", "p", "significant", "wins", "ties", "losses"]
-    return write_csv(header, ([getattr(pair, n) for n in header] for pair in findings.result.pairs))
+    several, lengths = bool(findings.views), findings.result.lengths
+    views = [findings] if findings.whole or not several else map(findings.on, findings.views)
+    rows = []
+    for view in views:
+        equal = view.result.lengths.pairs if view.result.lengths else ()
+        at_equal = {(p.better, p.worse): [p.gap, *(p.interval or (None, None))] for p in equal}
+        for pair in view.result.pairs:
+            rows.append([getattr(pair, name) for name in header] + [view.view] * several)
+            rows[-1] += at_equal.get((pair.better, pair.worse), [None] * 3) if lengths else []
+    ends = ("gap", "low", "high") if lengths else ()
+    return write_csv(
+        [*header, *["question"] * several, *(f"equal_length_{end}" for end in ends)], rows
+    )
 
 
 def markdown_text(text: str) -> str:
@@ -172,14 +213,26 @@ def markdown_text(text: str) -> str:
 
 def to_markdown(findings: Findings) -> str:
     table = results_table(findings)
-    rows = [
-        map(markdown_text, table.header),
-        [":--", *["--:"] * (len(table.header) - 1)],
-        *([markdown_text(line.name), *line.cells] for line in table.lines),
+    parts = [
+        _markdown(table.header, [(line.name, *line.cells) for line in table.lines]),
+        table.caption,
     ]
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    signature = markdown_text(findings.result.signature)
-    return "\n".join([*lines, "", table.caption, "", f"Signature: {signature}", ""])
+    for sheet in sheets_of(findings):
+        parts += [_markdown(sheet.header, sheet.rows), markdown_text(_told(sheet, findings))]
+    return "\n\n".join([*parts, f"Signature: {markdown_text(findings.result.signature)}\n"])
+
+
+def _markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    cells = [
+        map(markdown_text, header),
+        [":--", *["--:"] * (len(header) - 1)],
+        *([markdown_text(name), *figures] for name, *figures in rows),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+def _told(sheet: Sheet, findings: Findings) -> str:
+    return "Simulated ratings. " * findings.simulated + sheet.caption
 
 
 def latex_text(text: str) -> str:
@@ -188,32 +241,41 @@ def latex_text(text: str) -> str:
 
 
 def to_latex(findings: Findings) -> str:
-    """A booktabs table with a rule between clusters."""
+    """A booktabs table with a rule between clusters, and then any further tables."""
     table = results_table(findings)
-
-    def row(cells: tuple[str, ...]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
     body: list[str] = []
     for above, line in zip((None, *table.lines), table.lines, strict=False):
         if above is None or above.cluster != line.cluster:
             body.append(r"\midrule")
-        body.append(row((line.name, *line.cells)))
+        body.append(_latex_row((line.name, *line.cells)))
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
         f"% {findings.result.signature}",
         f"% {findings.metrics_signature}",
+        *_latex_table(table.header, body, table.caption, "direct-assessment"),
+    ]
+    for sheet in sheets_of(findings):
+        body = [r"\midrule", *map(_latex_row, sheet.rows)]
+        lines += ["", *_latex_table(sheet.header, body, _told(sheet, findings), sheet.key)]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_row(cells: Sequence[str]) -> str:
+    return " & ".join(map(latex_text, cells)) + r" \\"
+
+
+def _latex_table(header: Sequence[str], body: Sequence[str], caption: str, key: str) -> list[str]:
+    return [
         r"\begin{table*}[t]",
         r"\centering",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
         r"\toprule",
-        row(table.header),
+        _latex_row(header),
         *body,
         r"\bottomrule",
         r"\end{tabular}}",
-        rf"\caption{{{latex_text(table.caption)}}}",
-        r"\label{tab:direct-assessment}",
+        rf"\caption{{{latex_text(caption)}}}",
+        rf"\label{{tab:{key}}}",
         r"\end{table*}",
     ]
-    return "\n".join(lines) + "\n"

@@ -27,7 +27,11 @@ class ReadingSerializer(Serializer[Any]):
     method = method_field()
 
 
-class ExamplesQuerySerializer(ReadingSerializer):
+class QuestionReadingSerializer(ReadingSerializer):
+    question = text(help_text="By default, the overall score.")
+
+
+class ExamplesQuerySerializer(QuestionReadingSerializer):
     system = text()
     order = fields.ChoiceField(ORDERS, required=False)
     metric = text()
@@ -94,7 +98,7 @@ class ResultViews(Reading):
 
     @extend_schema(
         parameters=[
-            ReadingSerializer,
+            QuestionReadingSerializer,
             OpenApiParameter("name", str, "path", enum=list(ALL_EXPORTS)),
         ],
         responses={(200, "*/*"): OpenApiTypes.BINARY},
@@ -102,6 +106,6 @@ class ResultViews(Reading):
     @action(detail=True, url_path="exports/<str:name>")
     def exports(self, request: Request, pk: int, name: str) -> HttpResponse:
         """A table, figure, report, ratings file or release bundle."""
-        content = export(self.get_object(), name, **asked(ReadingSerializer, request))
+        content = export(self.get_object(), name, **asked(QuestionReadingSerializer, request))
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return HttpResponse(content, content_type(name), headers=headers)

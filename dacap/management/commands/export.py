@@ -22,13 +22,16 @@ class Command(DacapCommand):
             help=f"default: all that apply of {', '.join(ALL_EXPORTS)}",
         )
         parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+        parser.add_argument(
+            "--question", metavar="NAME", help="for tables and figures (default: the overall score)"
+        )
         add_reading_options(parser)
 
     def handle(self, **options: Any) -> None:
         campaign = find_campaign(options["name"])
         campaign_scores(campaign, options["metrics"].split(","), self.progress)
         for name in options["files"] or exports_of(campaign):
-            content = export(campaign, name, options["method"])
+            content = export(campaign, name, options["method"], options["question"])
             options["out"].mkdir(parents=True, exist_ok=True)
             (options["out"] / name).write_bytes(content)
             self.stdout.write(str(options["out"] / name))

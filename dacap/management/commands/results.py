@@ -64,3 +64,5 @@ class Command(DacapCommand):
         if options["trust"]:
             self.note(*findings.trust.warnings)
             self.stdout.write(f"\n{render_trust(findings.trust)}")
+            for question, trust in findings.trust_by_question.items():
+                self.stdout.write(f"\nOn {question}:\n\n{render_trust(trust)}")

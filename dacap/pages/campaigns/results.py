@@ -17,6 +17,7 @@ from django.views.decorators.http import require_safe
 from assessment.campaigns.presentation import choose_columns, possible_columns
 from assessment.campaigns.progress import campaign_progress
 from assessment.method.design import METHODS
+from assessment.method.questions import OVERALL
 from assessment.models import Campaign
 from assessment.results.examples import ORDERS, captions_behind, per_caption_metrics
 from assessment.results.findings import Findings, campaign_findings, campaign_result
@@ -24,12 +25,12 @@ from assessment.results.marks import marked_readings, marked_texts
 from assessment.results.metric_jobs import scoring_jobs, start_scoring
 from assessment.results.reports.exports import (
     ALL_EXPORTS,
-    FIGURE_TITLES,
     content_type,
     export,
     exports_of,
 )
 from assessment.results.reports.paragraph import methods_paragraph
+from assessment.results.reports.sheets import sheets_of
 from assessment.results.reports.tables import BLANK, Line, ResultsTable, results_table
 from captioning.errors import UserError
 from captioning.metrics.scores import BUILT_IN
@@ -82,6 +83,19 @@ def _method(request: HttpRequest, campaign: Campaign) -> str:
     return method if method in METHODS else campaign.method
 
 
+def _question(request: HttpRequest, campaign: Campaign) -> str | None:
+    """The question in the address, if the campaign has several and that is one or `overall`."""
+    names = [question.name for question in campaign.asked]
+    question = request.GET.get("question")
+    return question if len(names) > 1 and question in (OVERALL, *names) else None
+
+
+def _query(findings: Findings) -> str:
+    """What a link carries on, so that it leads to the same reading of the ratings."""
+    question = {"question": findings.view} if findings.views else {}
+    return urlencode({"method": findings.result.method, **question})
+
+
 def _by_place(campaign: Campaign, among: Collection[str]) -> dict[str, str]:
     """Names by their key in an address: a system's place in the campaign, which never changes."""
     names = enumerate(campaign.shown_systems.values())
@@ -107,7 +121,7 @@ def _linked_rows(
     rows = []
     for line in table.lines:
         system = HUMAN if line.human else [*campaign.shown_systems.values()].index(line.name)
-        link = f"{path}?{urlencode({'method': findings.result.method, 'system': system})}"
+        link = f"{path}?{_query(findings)}&system={system}"
         cells = [
             Cell(text, "")
             if text == BLANK
@@ -131,10 +145,16 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         return page(request, "results/waiting.html", context)
     # A large campaign's ranking shows first, and the page then asks again for its metrics.
     findings = campaign_findings(campaign, method, wait="wait" in request.GET)
+    findings = findings.on(_question(request, campaign) or result.headline_question)
     table = results_table(findings)
     context |= {
         "result": findings.result,
         "findings": findings,
+        "query": _query(findings),
+        "sheets": {sheet.key: sheet for sheet in sheets_of(findings)},
+        "asked": next(
+            (one for one in campaign.asked if one.name == findings.result.question), None
+        ),
         "progress": campaign_progress(campaign),
         "kept": sum(verdict.kept for verdict in findings.result.assessors),
         "table": table,
@@ -161,7 +181,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 def examples(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     method = _method(request, campaign)
-    findings = campaign_findings(campaign, method)
+    question = _question(request, campaign)
+    findings = campaign_findings(campaign, method).on(question)
     systems, system = _systems(campaign, findings), request.GET.get("system", "")
     if system and system not in systems:
         raise Http404
@@ -172,12 +193,15 @@ def examples(request: HttpRequest, pk: int) -> HttpResponse:
         "systems": systems,
         "system": system,
         "name": systems.get(system),
+        "query": _query(findings),
+        "views": findings.views,
+        "question": findings.view,
         "metrics": per_caption_metrics(findings),
         "metric": metric,
         "order": order,
     }
     try:
-        found = captions_behind(campaign, systems.get(system), order, metric, method)
+        found = captions_behind(campaign, systems.get(system), order, metric, method, question)
     except UserError as error:
         return render(request, "results/examples.html", context | {"error": str(error)}, status=400)
     return render(request, "results/examples.html", context | {"page": page_of(request, found, 12)})
@@ -216,7 +240,8 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     campaign = get_campaign(pk)
     if name not in ALL_EXPORTS:
         raise Http404
-    return attachment(campaign, name, export(campaign, name, _method(request, campaign)))
+    content = export(campaign, name, _method(request, campaign), _question(request, campaign))
+    return attachment(campaign, name, content)
 
 
 @require_safe
@@ -224,8 +249,7 @@ def download(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 def figure(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     """Pages put the findings' stamp in the address, so a browser never shows an outdated one."""
     campaign = get_campaign(pk)
-    if name not in FIGURE_TITLES:
+    if f"{name}.svg" not in ALL_EXPORTS:
         raise Http404
-    return HttpResponse(
-        export(campaign, f"{name}.svg", _method(request, campaign)), "image/svg+xml"
-    )
+    reading = _method(request, campaign), _question(request, campaign)
+    return HttpResponse(export(campaign, f"{name}.svg", *reading), "image/svg+xml")

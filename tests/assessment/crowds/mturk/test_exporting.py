@@ -52,6 +52,10 @@ def test_the_template_stands_alone_with_exactly_the_batchs_variables(make_campai
     assert batch.notes == []
 
 
+def test_a_usual_hit_needs_no_compressed_template(make_campaign):
+    assert 'id="packed"' not in make_batch(make_campaign(videos=30), BASE).files["template.html"]
+
+
 @given(st.text() | st.just(HOSTILE))
 def test_any_text_comes_back_from_a_cell_that_means_nothing_to_html(text):
     cell = inert_json({"caption": text})
