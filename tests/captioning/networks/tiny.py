@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pytest
 import torch
 
 from captioning.networks.hardware import Hardware
@@ -14,6 +15,8 @@ from captioning.networks.settings import choose_settings
 from captioning.networks.training.examples import Examples
 
 CPU = Hardware(torch.device("cpu"))
+DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+on_each_device = pytest.mark.parametrize("device", DEVICES)
 WORDS = 12
 SMALL = {"hidden_size": 32, "word_size": 24, "factor_size": 16, "tagger_size": 32, "meteor": False}
 QUICK = {**SMALL, "epochs": 3, "batch_size": 16, "tagger_epochs": 2}
@@ -23,14 +26,14 @@ ANIMALS = ("dog", "cat", "horse")
 ACTIONS = ("runs", "sleeps", "eats")
 
 
-def random_case(model, seed=0, dtype=torch.float64, words=WORDS, **options):
+def random_case(model, seed=0, dtype=torch.float64, words=WORDS, device="cpu", **options):
     """A random network, and videos that differ in frames, captions and caption lengths.
 
     Some captions repeat another, begin as it does, or are its cut-off beginning.
     """
     sizes = {"hidden_size": 8, "word_size": 6, "factor_size": 5, "tags": 7, "tagger_size": 4}
     settings = choose_settings(model, options={"seed": seed, "condensed_size": 0} | sizes | options)
-    network = build_network(settings, 9, words).to(dtype)
+    network = build_network(settings, 9, words).to(device, dtype)
     rng = np.random.default_rng(seed)
     videos = [torch.from_numpy(rng.normal(size=(rng.integers(1, 6), 9))) for _ in range(5)]
     captions = [

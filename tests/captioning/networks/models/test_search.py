@@ -7,7 +7,7 @@ import torch
 from captioning.networks.models.search import search
 from captioning.networks.models.vocabulary import END, START, UNKNOWN
 from tests.captioning.networks.plain import PLAIN
-from tests.captioning.networks.tiny import random_case
+from tests.captioning.networks.tiny import on_each_device, random_case
 
 pytestmark = [
     pytest.mark.parametrize("model", ["s2vt", "scn"]),
@@ -78,7 +78,8 @@ def test_markers_never_reach_a_caption_and_none_is_empty(model, beam):
     assert min(min(found(network, table, 6, beam))) > UNKNOWN
 
 
-def test_a_caption_does_not_depend_on_the_other_videos_in_its_batch(model):
+@on_each_device
+def test_a_caption_does_not_depend_on_the_device_or_the_other_videos_in_its_batch(model, device):
     network, table = lively_case(model)
     alone = [found(network, table, 6, 3, VIDEOS[[video]])[0] for video in VIDEOS]
-    assert found(network, table, 6, 3) == alone
+    assert found(*lively_case(model, device=device), 6, 3) == alone

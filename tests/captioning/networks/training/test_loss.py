@@ -10,7 +10,7 @@ from captioning.networks.seeds import Noise
 from captioning.networks.training.loss import Draws, batch_loss
 from captioning.networks.training.step import Learner
 from tests.captioning.networks.plain import PLAIN, pad
-from tests.captioning.networks.tiny import CPU, random_case
+from tests.captioning.networks.tiny import CPU, on_each_device, random_case
 
 pytestmark = [
     pytest.mark.parametrize("model", ["s2vt", "scn"]),
@@ -21,7 +21,7 @@ DROPOUT = {"feature_dropout": 0.3, "word_dropout": 0.3, "output_dropout": 0.3}
 
 def whole_batch(corpus, settings, seed=0, sampling=0.0):
     batch = corpus.batch(np.arange(len(corpus)), np.random.default_rng(seed), sampling)
-    return batch, Draws.of(batch, settings, Noise(CPU.device, seed))
+    return batch, Draws.of(batch, settings, Noise(batch.input.device, seed))
 
 
 def loss_and_gradients(network, batch, draws, settings, hardware=CPU):
@@ -32,12 +32,15 @@ def loss_and_gradients(network, batch, draws, settings, hardware=CPU):
     return loss.detach(), learned
 
 
+@on_each_device
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("sampling", "beta"), [("teacher", 0), ("teacher", 1), ("argmax", 0.7), ("multinomial", 0.7)]
 )
-def test_loss_and_every_gradient_match_the_plain_equations(model, sampling, beta, seed):
-    settings, network, corpus = random_case(model, seed, sampling=sampling, beta=beta, **DROPOUT)
+def test_loss_and_every_gradient_match_the_plain_equations(model, sampling, beta, seed, device):
+    settings, network, corpus = random_case(
+        model, seed, device=device, sampling=sampling, beta=beta, **DROPOUT
+    )
     batch, draws = whole_batch(corpus, settings, seed, 0 if sampling == "teacher" else 0.5)
     plain = PLAIN[model](network)
     expected = plain.loss(pad(batch, draws, steps=10), beta, sampling)
@@ -59,9 +62,12 @@ def test_each_sampling_strategy_feeds_other_words(model):
     assert len(losses) == 3
 
 
+@on_each_device
 @pytest.mark.parametrize("chance", [0, 0.1])
-def test_bf16_is_close_to_fp32(model, chance):
-    settings, network, corpus = random_case(model, dtype=torch.float32, sampling="argmax")
+def test_bf16_is_close_to_fp32(model, chance, device):
+    settings, network, corpus = random_case(
+        model, dtype=torch.float32, device=device, sampling="argmax"
+    )
     # One word far ahead, so that rounding cannot change what is sampled.
     network.word_bias.data[5] = 3
     batch, draws = whole_batch(corpus, settings, sampling=chance)
@@ -69,7 +75,7 @@ def test_bf16_is_close_to_fp32(model, chance):
 
     exact, expected = loss_and_gradients(network, batch, draws, settings)
     loss, gradients = loss_and_gradients(
-        network, batch, draws, settings, Hardware(CPU.device, True)
+        network, batch, draws, settings, Hardware(torch.device(device), True)
     )
 
     assert loss != exact

@@ -11,7 +11,7 @@ from captioning.networks.models.captioner import Model
 from captioning.networks.settings import choose_settings
 from captioning.networks.training.examples import Examples
 from captioning.networks.training.run import Training
-from tests.captioning.networks.tiny import CPU, QUICK, SMALL, examples
+from tests.captioning.networks.tiny import CPU, DEVICES, QUICK, SMALL, examples, on_each_device
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 both_models = pytest.mark.parametrize("model", ["s2vt", "scn"])
@@ -24,13 +24,24 @@ def training(model="s2vt", preset="laptop", validate=None, vectors=None, hardwar
     )
 
 
+def on(device, bf16=False):
+    return Hardware(torch.device(device), bf16)
+
+
 def assert_same_weights(one, other):
     torch.testing.assert_close(one.network.state_dict(), other.network.state_dict(), rtol=0, atol=0)
 
 
 @both_models
-def test_it_describes_videos_that_it_never_saw_also_after_saving(model, tmp_path):
-    run = training(model, **SMALL, steps=120, learning_rate=0.02, tagger_epochs=20)
+@on_each_device
+@pytest.mark.parametrize("opened_on", DEVICES)
+def test_it_describes_videos_that_it_never_saw_also_after_saving(
+    model, device, opened_on, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Hardware, "best", lambda: on(opened_on))
+    run = training(
+        model, hardware=on(device), **SMALL, steps=120, learning_rate=0.02, tagger_epochs=20
+    )
     run.run().save(tmp_path)
     test = examples("test")
 
@@ -43,20 +54,37 @@ def test_it_describes_videos_that_it_never_saw_also_after_saving(model, tmp_path
 
 
 @both_models
+@on_each_device
 @pytest.mark.parametrize("preset", ["laptop", "paper"])
-def test_it_resumes_mid_epoch_and_between_epochs_to_the_same_weights(model, preset, tmp_path):
-    straight = training(model, preset)
+def test_it_resumes_mid_epoch_and_between_epochs_to_the_same_weights(
+    model, preset, device, tmp_path
+):
+    straight = training(model, preset, hardware=on(device))
     finished = straight.run(pause=lambda: straight.save(tmp_path / str(straight.step)))
     for step in (10, 14, 21):
-        resumed = training(model, preset)
+        resumed = training(model, preset, hardware=on(device))
         resumed.restore(tmp_path / str(step))
         assert_same_weights(resumed.run(), finished)
         assert resumed.curves == straight.curves
 
 
 @both_models
-def test_it_learns_in_bf16_as_in_fp32(model):
-    exact, rounded = training(model), training(model, hardware=Hardware(CPU.device, bf16=True))
+@on_each_device
+def test_a_checkpoint_resumes_on_any_device(model, device, tmp_path):
+    straight = training(model, hardware=on(device))
+    straight.run(pause=lambda: straight.save(tmp_path / str(straight.step)))
+    for other in DEVICES:
+        resumed = training(model, hardware=on(other))
+        resumed.restore(tmp_path / "10")
+        resumed.run()
+        # Each kind of device draws its own dropout.
+        assert resumed.curves[-1]["loss"] == pytest.approx(straight.curves[-1]["loss"], rel=0.05)
+
+
+@both_models
+@on_each_device
+def test_it_learns_in_bf16_as_in_fp32(model, device):
+    exact, rounded = (training(model, hardware=on(device, bf16)) for bf16 in (False, True))
     losses = [[row["loss"] for row in run.run().record["curves"]] for run in (exact, rounded)]
     assert losses[1] != losses[0]
     assert losses[1] == pytest.approx(losses[0], rel=0.01)
