@@ -21,8 +21,8 @@ _HOW_TO_SAVE = "Save an array for each video, as in numpy.savez(path, **{id: arr
 def read_features(path: Path) -> Named:
     """Each video's id and float32 (frames, dim) array, one at a time.
 
-    Reads a .npz, a .safetensors, a .npy, or a folder or zip of .npy files. Faults are raised at
-    the end, so that one message names every video that has one.
+    Reads a .npz, a .safetensors, HDF5, a .npy, or a folder or zip of .npy files. Faults are raised
+    at the end, so that one message names every video that has one.
     """
     sizes: dict[str, int] = {}
     repeated, not_finite, misshapen = [], [], []
@@ -88,9 +88,13 @@ def _arrays(path: Path) -> Named:
         return _from_zip(path)
     if suffix == ".safetensors":
         return _from_safetensors(path)
+    if suffix in (".h5", ".hdf5", ".hdf", ".he5"):
+        from captioning.formats.files.hdf5 import named_arrays
+
+        return named_arrays(path)
     raise UserError(
-        f"{path.name}: features must be a .npz, a .safetensors, or a folder or zip of .npy files. "
-        + _HOW_TO_SAVE
+        f"{path.name}: features must be a .npz, a .safetensors, a .h5, or a folder or zip of .npy "
+        f"files. {_HOW_TO_SAVE}"
     )
 
 

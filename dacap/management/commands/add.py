@@ -43,7 +43,7 @@ class Command(DacapCommand):
             "--strip-reasoning", action="store_true", help="keep only what follows <think> tags"
         )
         add_field_flags(captions, "the caption")
-        features = thing("features", "an .npz or .safetensors file, or a folder of .npy files")
+        features = thing("features", "an .npz, .safetensors or .h5 file, or a folder of .npy files")
         features.add_argument("--backbone", required=True, help="the model that made them")
         scores = thing("scores", "another metric's score for each caption")
         scores.add_argument("--metric", help="its name, where the file gives none")
