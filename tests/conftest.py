@@ -9,7 +9,13 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
-pytest_plugins = ["tests.fixtures", "tests.assessment.crowds.prolific.stand_in", "tests.services"]
+pytest_plugins = [
+    "tests.fixtures",
+    "tests.assessment.crowds.prolific.stand_in",
+    "tests.services",
+    "tests.captioning.prompted.stand_in",
+    "tests.captioning.tiny_models",
+]
 
 
 def pytest_collection_modifyitems(items):

@@ -10,7 +10,6 @@ from django.db.models import Q, QuerySet
 from captioning.captioners.feature_sets import extract_features, load_features
 from captioning.captioners.training import find_captioner, trained_folder
 from captioning.datasets.importing import refuse_taken, store_captions
-from captioning.datasets.importing_videos import file_digest
 from captioning.datasets.leakage import leakage_notes, warnings_for
 from captioning.datasets.queries import checked_name, videos_in
 from captioning.datasets.queries import usual_split as usual_split
@@ -27,17 +26,21 @@ from captioning.models import (
 )
 from captioning.support.progress import Progress, silent
 from captioning.support.storage import local_folder
+from captioning.video.footage import file_digest
 from captioning.video.settings import BackboneError, FeatureSettings
 
 if TYPE_CHECKING:
     from captioning.networks.models.captioner import Model
+
+MOST_TOLD = 10
 
 
 class PartlyCaptioned(UserError):
     """Some files could not be read. `captions` holds those of all the others."""
 
     def __init__(self, failures: list[str], captions: dict[str, str]) -> None:
-        super().__init__(f"{count(len(failures), 'video')} got no caption. {' '.join(failures)}")
+        told = " ".join([*failures[:MOST_TOLD], *["…"] * (len(failures) > MOST_TOLD)])
+        super().__init__(f"{count(len(failures), 'video')} got no caption. {told}")
         self.captions = captions
 
 
@@ -73,13 +76,13 @@ def caption_dataset(
     decoding = "greedy" if beam == 1 else f"beam of {beam}"
     making = f"({model.settings.model.upper()} {model.record['fingerprint'][:8]}, {decoding})"
     # Asked before the work so as not to waste it, and again after it since it takes a while.
-    _kept_captions(dataset, name, making, replace)
+    kept_captions(dataset, name, making, replace)
     videos = captionable(dataset, split, _feature_settings(model))
     names = list(videos.values_list("name", flat=True))
     features = load_features(_features_for(model, dataset, split, videos, progress), names)
     captions = model.caption(features, beam, progress)
     with transaction.atomic():
-        captions = _kept_captions(dataset, name, making, replace) | captions
+        captions = kept_captions(dataset, name, making, replace) | captions
         record = _record_of(captioner, model)
         if record.pk is None:
             record.save()
@@ -87,7 +90,7 @@ def caption_dataset(
         return store_captions(dataset, name, captions, origin, True, training_record=record)
 
 
-def _kept_captions(dataset: Dataset, name: str, making: str, replace: bool) -> dict[str, str]:
+def kept_captions(dataset: Dataset, name: str, making: str, replace: bool) -> dict[str, str]:
     """What stays of the system of that name. One system never mixes networks or decodings."""
     known = dataset.systems.filter(name=name).first()
     if known and known.origin.endswith(making):
@@ -135,12 +138,7 @@ def caption_files(
 
     `warn` is told of files that the captioner learned from.
     """
-    files: dict[str, Path] = {}
-    for path in map(Path, paths):
-        if (first := files.setdefault(video_id(path.stem), path)) != path:
-            raise UserError(f"{first} and {path} have the same id. Caption them one at a time.")
-    if absent := [path for path in files.values() if not path.is_file()]:
-        raise UserError(f"There is no such file: {name_some(absent)}.")
+    files = files_by_id(paths)
 
     from captioning.video.extraction import Extractor
 
@@ -165,6 +163,16 @@ def caption_files(
     if failures:
         raise PartlyCaptioned(failures, captions)
     return captions
+
+
+def files_by_id(paths: Iterable[Path]) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in map(Path, paths):
+        if (first := files.setdefault(video_id(path.stem), path)) != path:
+            raise UserError(f"{first} and {path} have the same id. Caption them one at a time.")
+    if absent := [path for path in files.values() if not path.is_file()]:
+        raise UserError(f"There is no such file: {name_some(absent)}.")
+    return files
 
 
 def _load(captioner: Captioner | Path) -> "Model":

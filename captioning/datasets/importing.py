@@ -306,7 +306,11 @@ def store_captions(
     name = checked_name(name, "system")
     if not replace:
         refuse_taken(dataset, [name])
-    source = {"origin": origin, "training_record": training_record}
+    source: dict[str, object] = {
+        "origin": origin,
+        "training_record": training_record,
+        "settings": {},
+    }
     system, _ = dataset.systems.update_or_create(name=name, defaults=source)
     system.captions.all().delete()
     videos = videos_by_name(dataset, captions)

@@ -1,6 +1,5 @@
 """Adding video files and addresses to a dataset. Each video is stored whole as it is converted."""
 
-import hashlib
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from captioning.formats.ids import VIDEO_EXTENSIONS, video_id
 from captioning.models import Dataset, Video
 from captioning.support.progress import Progress, silent
 from captioning.support.storage import random_name, store_file
+from captioning.video.footage import file_digest as file_digest
 
 TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet", ".gz")
 
@@ -164,11 +164,6 @@ def _files_in(path: Path, scratch: Path, skipped: list[str]) -> Iterator[tuple[s
             yield video_id(file.stem), file.absolute()
         else:
             skipped.append(file.name)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @transaction.atomic

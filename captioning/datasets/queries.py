@@ -4,6 +4,7 @@ import random
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import TypeVar
 
 from django.db import models, transaction
@@ -13,6 +14,8 @@ from captioning.datasets.leakage import moved_videos_notes
 from captioning.errors import UserError, count, name_some
 from captioning.models import Caption, Dataset, Reference, Split, Video
 from captioning.models.data import NAME_LENGTH
+from captioning.support.storage import local_file
+from captioning.video.footage import Footage
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -77,6 +80,12 @@ def references_of(dataset: Dataset, split: str | None = None) -> dict[str, list[
     for video, text in rows.values_list("video__name", "text"):
         references[video].append(text)
     return dict(references)
+
+
+def footage_of(dataset: Dataset, split: str | None = None) -> dict[str, Footage]:
+    """The videos that have a stored file."""
+    rows = videos_in(dataset, split).exclude(file="").values_list("name", "digest", "file")
+    return {name: Footage(digest or file, partial(local_file, file)) for name, digest, file in rows}
 
 
 def captions_of(

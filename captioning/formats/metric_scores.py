@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from captioning.errors import UserError, name_some
@@ -45,26 +46,13 @@ def read_metric_scores(
     `metric` and `system` name what the file leaves unnamed, or pick one of those that it names.
     """
     path = Path(path)
-    header, rows = _read_grid(path)
-    found = find_columns(header, COLUMNS)
-    if "video id" not in found:
-        raise UserError(f"{path.name} has no column named video. It has: {name_some(header, 12)}.")
-    columns = _score_columns(path, _Grid(header, rows), found, metric, system)
     scores: dict[str, dict[str, dict[str, float]]] = {}
-    for where, cells in rows:
-        video = video_id(cells[found["video id"]], where)
-        for position, its_metric, its_system in columns:
-            if cells[position].lower() in NO_SCORE:
-                continue
-            its_metric = plain_name(its_metric or cells[found["metric"]], "metric's name", where)
-            its_system = plain_name(its_system or cells[found["system"]], "system's name", where)
-            score = parse_number(cells[position], "score", where)
-            by_video = scores.setdefault(its_metric, {}).setdefault(its_system, {})
-            if by_video.setdefault(video, score) != score:
-                raise UserError(
-                    f"{where}: {its_system} has two different {its_metric} scores "
-                    f"for video {video}."
-                )
+    for where, its_metric, its_system, video, score in _each_score(path, metric, system):
+        by_video = scores.setdefault(its_metric, {}).setdefault(its_system, {})
+        if by_video.setdefault(video, score) != score:
+            raise UserError(
+                f"{where}: {its_system} has two different {its_metric} scores for video {video}."
+            )
     if not scores:
         raise UserError(f"{path.name} holds no scores.")
     metrics = _pick(path, "metric", list(scores), metric)
@@ -77,6 +65,41 @@ def read_metric_scores(
         for found_as, name in metrics.items()
     }
     return {name: by_system for name, by_system in picked.items() if by_system}
+
+
+def read_people_scores(path: Path) -> dict[str, dict[str, float]]:
+    """People's scores on any scale, by system and video. A caption's several are averaged."""
+    given: dict[str, dict[str, list[float]]] = {}
+    columns: dict[str, None] = {}
+    for _, column, system, video, score in _each_score(path, None, None):
+        given.setdefault(system, {}).setdefault(video, []).append(score)
+        columns[column] = None
+    if len(columns) != 1:
+        found = f"several scores a caption ({name_some(columns)})" if columns else "no scores"
+        raise UserError(f"{path.name} holds {found}. Give it the columns system, video and score.")
+    return {system: {v: fmean(own[v]) for v in own} for system, own in given.items()}
+
+
+def _each_score(
+    path: Path, metric: str | None, system: str | None
+) -> Iterator[tuple[str, str, str, str, float]]:
+    """Where it stands, then its metric, system, video and value."""
+    header, rows = _read_grid(path)
+    found = find_columns(header, COLUMNS)
+    if "video id" not in found:
+        raise UserError(f"{path.name} has no column named video. It has: {name_some(header, 12)}.")
+    columns = _score_columns(path, _Grid(header, rows), found, metric, system)
+    for where, cells in rows:
+        video = video_id(cells[found["video id"]], where)
+        for position, its_metric, its_system in columns:
+            if cells[position].lower() not in NO_SCORE:
+                yield (
+                    where,
+                    plain_name(its_metric or cells[found["metric"]], "metric's name", where),
+                    plain_name(its_system or cells[found["system"]], "system's name", where),
+                    video,
+                    parse_number(cells[position], "score", where),
+                )
 
 
 def _score_columns(

@@ -45,7 +45,9 @@ def resume_job(job: Job) -> None:
     newer_systems = job.dataset.systems.filter(updated_at__gt=job.created_at)
     if "uploads" in arguments and not are_kept(arguments["uploads"]):
         raise UserError("Its files are no longer kept. Upload them again to add the rest.")
-    if arguments.get("replace") and (job.kind != "caption" or newer_systems.exists()):
+    if arguments.get("replace") and (
+        job.kind not in ("caption", "prompt") or newer_systems.exists()
+    ):
         # The consent was for what had the name then, and newer work may have it by now.
         arguments = arguments | {"replace": False}
     if Job.objects.filter(pk=job.pk, state=JobState.CANCELLED).update(

@@ -33,7 +33,9 @@ KINDS = {
     "prune": Kind("captioning.jobs.work.prune", GPU),
     "train": Kind("captioning.jobs.work.train", GPU, ("extract", "prune")),
     "caption": Kind("captioning.jobs.work.caption", GPU, ("extract", "train")),
-    "metrics": Kind("captioning.jobs.work.metrics", after=("caption", "metrics")),
+    # One at a time, so that a job that was started twice finds the first one's replies.
+    "prompt": Kind("captioning.jobs.work.prompt", GPU, ("videos", "prompt")),
+    "metrics": Kind("captioning.jobs.work.metrics", after=("caption", "prompt", "metrics")),
 }
 
 

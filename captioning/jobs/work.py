@@ -8,6 +8,7 @@ from captioning.captioners import training_sets
 from captioning.captioners.feature_sets import extract_features, extraction_report
 from captioning.captioners.generating import caption_dataset, caption_notes
 from captioning.captioners.options import TrainingOptions
+from captioning.captioners.prompting import prompt_dataset
 from captioning.captioners.training import find_captioner, train_captioner
 from captioning.datasets.importing import Report
 from captioning.datasets.importing_videos import add_videos
@@ -17,8 +18,10 @@ from captioning.formats.captions import FieldChoice
 from captioning.jobs.uploads import attached_path, uploaded_paths
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes
-from captioning.models import Dataset
-from captioning.scores.stored_scores import score_dataset
+from captioning.models import Dataset, StoredMemo
+from captioning.prompted.asking import NOTHING_DUE, Asker, Due, at_most, requests_due
+from captioning.prompted.settings import Prompting
+from captioning.scores.stored_scores import metric_options, score_dataset
 from captioning.support.progress import Progress
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES, FeatureSettings
 
@@ -86,11 +89,54 @@ def caption(
     return Report(summary, caption_notes(system, split))
 
 
+def prompt(
+    dataset: Dataset,
+    progress: Progress,
+    name: str,
+    options: dict[str, Any],
+    split: str | None = None,
+    replace: bool = False,
+    requests: int = 0,
+) -> Report:
+    """`options` are a `Prompting`'s, and `requests` is the number that was agreed to."""
+    prompting, asker = Prompting(**options), _asker(requests)
+    return prompt_dataset(prompting, dataset, name, asker, split, progress, replace=replace)
+
+
+def _asker(requests: int) -> Asker:
+    return Asker(StoredMemo(), at_most(requests), owns_key=False)
+
+
 def metrics(
     dataset: Dataset,
     progress: Progress,
     split: str | None = None,
     metrics: Sequence[str] = (*QUICK, "meteor"),
+    options: dict[str, Any] | None = None,
+    requests: int = 0,
 ) -> Report:
-    scores = score_dataset(dataset, split, metrics, progress)
+    """`options` are changes to the dataset's `MetricOptions`."""
+    chosen = metric_options(dataset, options) if options else None
+    scores = score_dataset(
+        dataset, split, metrics, progress, options=chosen, asker=_asker(requests)
+    )
     return Report(f"Scored {count(len(scores), 'system')}", collected_notes(scores))
+
+
+def requests_of(kind: str, dataset: Dataset, **arguments: Any) -> Due:
+    """What a `prompt` or `metrics` job would send to an endpoint. It also checks the options."""
+    options, split = arguments.get("options") or {}, arguments.get("split")
+    if kind == "prompt" and (prompting := Prompting(**options)).endpoint:
+        name, replace = arguments["name"], arguments.get("replace", False)
+        return requests_due(
+            StoredMemo(),
+            lambda asker: prompt_dataset(prompting, dataset, name, asker, split, replace=replace),
+        )
+    if kind == "metrics":
+        chosen = metric_options(dataset, options)
+        if "judge" in arguments.get("metrics", ()):
+            return requests_due(
+                StoredMemo(),
+                lambda asker: score_dataset(dataset, split, ["judge"], options=chosen, asker=asker),
+            )
+    return NOTHING_DUE

@@ -65,6 +65,8 @@ def about_text(
             notes.append("METEOR's stems, synonyms and paraphrases are English only.")
         if "sts" in metrics and english_model:
             notes.append("STS's default model is English only. Choose a multilingual one.")
+        if learned := [metric for metric in ("wmd", "match", "facts") if metric in metrics]:
+            notes.append(f"The default models of {name_some(learned)} are English only.")
     return notes
 
 

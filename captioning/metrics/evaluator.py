@@ -8,6 +8,8 @@ import numpy as np
 
 from captioning.errors import UserError, count, name_some
 from captioning.metrics import cautions, sts
+from captioning.metrics.learned import scoring
+from captioning.metrics.learned.options import Means
 from captioning.metrics.ngrams import bleu, stanford
 from captioning.metrics.ngrams.cider import Cider
 from captioning.metrics.ngrams.index import Floats, NgramIndex, Sentences, Tokens
@@ -16,7 +18,13 @@ from captioning.metrics.ngrams.meteor import Meteor
 from captioning.metrics.ngrams.rouge import Rouge
 from captioning.metrics.ngrams.tokenizer import tokenize
 from captioning.metrics.scores import Scores, corpus_scores, in_order, overall
-from captioning.metrics.settings import QUICK, References, Settings, chosen_metrics
+from captioning.metrics.settings import (
+    QUICK,
+    References,
+    Settings,
+    chosen_metrics,
+    reading_references,
+)
 from captioning.support.progress import Progress, silent
 
 __all__ = ["Evaluator", "Scores", "java_available", "overall"]
@@ -29,6 +37,7 @@ class Evaluator:
 
     Every score covers all the videos of `references`, and CIDEr takes its weights from them.
     If METEOR cannot run, it is None and a note says why; the other metrics are unaffected.
+    A video's references may be empty if every metric looks at the video instead.
     """
 
     def __init__(
@@ -38,11 +47,16 @@ class Evaluator:
         tokenizer: str = "dacap",
         sts_model: str = sts.DEFAULT,
         progress: Progress = silent,
+        means: Means | None = None,
     ) -> None:
-        _check(references)
-        self.videos = tuple(references)
-        self.metrics = chosen_metrics(metrics)
-        self.settings = Settings.of(references, tokenizer, sts_model)
+        self.videos, self.metrics = tuple(references), chosen_metrics(metrics)
+        self._references, self._means = references, means or Means()
+        if not references or reading_references(self.metrics, self._means.options):
+            _check(references)
+        self._learned = [metric for metric in scoring.LEARNED if metric in self.metrics]
+        for metric in self._learned:
+            scoring.check(metric, self.videos, self._means)
+        self.settings = Settings.of(references, tokenizer, sts_model, self._means.options)
         self.signature = self.settings.signature(self.metrics)
         self._progress = progress
 
@@ -77,18 +91,34 @@ class Evaluator:
 
     def score(self, captions: Mapping[str, str]) -> Scores:
         """Score one system. A missing caption counts as empty, and a note names it."""
-        if not any(video in captions for video in self.videos):
-            raise UserError(
-                f"No caption is for a video that has references. The captions are for "
-                f"{name_some(captions, 3) or 'no video'}; the references for "
-                f"{name_some(self.videos, 3)}."
-            )
+        return self.score_all({"": captions})[""]
+
+    def score_all(self, systems: Mapping[str, Mapping[str, str]]) -> dict[str, Scores]:
+        """As `score`, but a model is loaded, and a video decoded, once for all the systems."""
+        for captions in systems.values():
+            if not any(video in captions for video in self.videos):
+                raise UserError(
+                    f"No caption is for a video that has references. The captions are for "
+                    f"{name_some(captions, 3) or 'no video'}; the references for "
+                    f"{name_some(self.videos, 3)}."
+                )
+        given = self._references, systems, self._means, self.settings.sts_model, self._progress
+        learned = {metric: scoring.score_learned(metric, *given) for metric in self._learned}
+        return {
+            name: self._score(captions, {metric: own[name] for metric, own in learned.items()})
+            for name, captions in systems.items()
+        }
+
+    def _score(
+        self, captions: Mapping[str, str], learned: Mapping[str, dict[str, Floats]]
+    ) -> Scores:
         texts = [captions.get(video, "") for video in self.videos]
         tokens = self._tokenize(texts)
         statistics = self._overlap(tokens)
         missing, notes = cautions.coverage(self.videos, captions)
+        length = self._words.lengths.sum() / max(len(self._words.lengths), 1)
         notes += cautions.about_text(
-            self.metrics, tokens, self._words.lengths.mean(), self.settings.sts_model == sts.DEFAULT
+            self.metrics, tokens, length, self.settings.sts_model == sts.DEFAULT
         )
         unavailable = {}
         if "cider" in self.metrics and len(self.videos) == 1:
@@ -103,6 +133,12 @@ class Evaluator:
                 notes.append(f"METEOR needs Java and was not computed. {error}")
         if "sts" in self.metrics:
             statistics["STS"] = self._sts.score(texts, self._progress)
+        for metric, columns in learned.items():
+            notes += scoring.notes_on(
+                metric, self.videos, next(iter(columns.values())), self._means
+            )
+            statistics |= {name: row for name, row in columns.items() if np.isfinite(row).any()}
+            unavailable |= {name: "no score" for name in columns if name not in statistics}
 
         corpus = corpus_scores(statistics) | dict.fromkeys(unavailable)
         corpus["vocabulary"] = len({word for caption in tokens for word in caption})

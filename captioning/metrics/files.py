@@ -14,15 +14,19 @@ from captioning.formats.records.fields import FieldsError
 from captioning.formats.systems import read_systems, shift_warnings
 from captioning.metrics import sts
 from captioning.metrics.imported import Imported, match_captions, with_imported
+from captioning.metrics.learned.options import Means, MetricOptions
 from captioning.metrics.scores import Scores
-from captioning.metrics.settings import QUICK, References
+from captioning.metrics.settings import QUICK, References, chosen_metrics, reading_references
 from captioning.metrics.systems import (
     CaptionsBySystem,
     collected_notes,
     corpus_table,
     score_systems,
 )
+from captioning.prompted.asking import Asker
 from captioning.support.progress import Progress, silent
+from captioning.version import VERSION
+from captioning.video.footage import footage_in
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Scored:
 
 def score_files(
     captions: Sequence[Path],
-    references: Path,
+    references: Path | None,
     metrics: Iterable[str] = QUICK,
     *,
     split: str | None = None,
@@ -56,32 +60,61 @@ def score_files(
     progress: Progress = silent,
     caption_fields: FieldChoice | None = None,
     reference_fields: FieldChoice | None = None,
+    videos: Path | None = None,
+    options: MetricOptions | None = None,
+    asker: Asker | None = None,
 ) -> Scored:
-    """Score each file's systems. `imported` holds other metrics' scores, from `read_imported`."""
-    known = _references(references, reference_fields or {})
-    read = read_systems(captions, known=known.texts, **caption_fields or {})
+    """Score each file's systems. `imported` holds other metrics' scores, from `read_imported`.
+
+    `videos` is a folder of their files. `references` may be None if no metric reads them.
+    """
+    metrics, options = chosen_metrics(metrics), options or MetricOptions()
+    if references is None and (reading := reading_references(metrics, options)):
+        raise UserError(f"Give references (--references) for {name_some(reading, 10)}.")
+    known = _references(references, reference_fields or {}) if references else None
+    read = read_systems(captions, known=known.texts if known else (), **caption_fields or {})
     imported, strays = match_captions(imported or {}, read.captions)
     captioned = {video for own in read.captions.values() for video in own}
-    if known.fields.other_ids and captioned.isdisjoint(known.texts):
-        known = _references(references, reference_fields or {}, captioned)
-    texts, systems = _of_split(references, known, split, read.captions)
+    texts: References = {}
+    systems: CaptionsBySystem = read.captions
+    if references and known:
+        if known.fields.other_ids and captioned.isdisjoint(known.texts):
+            known = _references(references, reference_fields or {}, captioned)
+        texts, systems = _of_split(references, known, split, read.captions)
+    elif split:
+        raise UserError("The splits are read from the references (--references).")
+    footage = footage_in(videos, captioned) if videos else {}
+    expected = known.texts if known else footage or captioned
     shifts = [
         warning
         for name, own in read.captions.items()
-        for warning in shift_warnings(name, own, read.fields[name], known.texts)
+        for warning in shift_warnings(name, own, read.fields[name], expected)
     ]
-    scored = score_systems(texts, systems, metrics, tokenizer, sts_model, progress)
+    means = Means(options, footage, asker or Asker())
+    scored = score_systems(texts, systems, metrics, tokenizer, sts_model, progress, means)
     scored = with_imported(scored, imported)
-    empty = empty_notes(read.captions)
     notes = (
-        *map(_for_references, known.notes),
+        *map(_for_references, known.notes if known else ()),
         *read.notes,
-        *empty,
+        *empty_notes(read.captions),
         *shifts,
         *strays,
         *collected_notes(scored),
+        *([known.fields.note] if known else []),
     )
-    return Scored(scored, (*notes, known.fields.note, *read.field_notes))
+    return Scored(scored, (*notes, *read.field_notes))
+
+
+def only_imported(imported: Imported) -> Scored:
+    """For scores whose captions are not at hand. They name the systems and the videos."""
+    systems: dict[str, set[str]] = {}
+    for by_system in imported.values():
+        for system, values in by_system.items():
+            systems.setdefault(system, set()).update(values)
+    videos = tuple(sorted(set[str]().union(*systems.values())))
+    bare = Scores(videos, {}, {}, f"videos:{len(videos)}|version:{VERSION}")
+    scored = with_imported(dict.fromkeys(systems, bare), imported)
+    return Scored(scored, tuple(collected_notes(scored)))
 
 
 def _references(path: Path, choice: FieldChoice, known: Collection[str] = ()) -> ReadReferences:

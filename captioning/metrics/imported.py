@@ -7,13 +7,13 @@ import numpy as np
 
 from captioning.errors import UserError, count, name_some
 from captioning.metrics.ngrams.index import Floats
-from captioning.metrics.scores import BUILT_IN, COLUMNS, DESCRIPTIVE, Scores, in_order
+from captioning.metrics.scores import BUILT_IN, CLASSIC, DESCRIPTIVE, Scores, in_order
 from captioning.metrics.systems import CaptionsBySystem
 
 # By metric, then system, then video.
 Imported = Mapping[str, Mapping[str, Mapping[str, float]]]
 
-RESERVED = frozenset(name.lower() for name in (*COLUMNS, *BUILT_IN, *DESCRIPTIVE, "DA"))
+RESERVED = frozenset(name.lower() for name in (*CLASSIC, *BUILT_IN, *DESCRIPTIVE, "DA"))
 
 
 def check_names(metrics: Iterable[str]) -> None:
@@ -68,6 +68,7 @@ def with_values(scores: Scores, values: Mapping[str, Floats]) -> Scores:
     """Add metrics given as a value for each of `scores.videos`, NaN where there is none."""
     if not values:
         return scores
+    values = {f"{m} (imported)" if m in scores.corpus else m: row for m, row in values.items()}
     corpus, statistics = dict(scores.corpus), dict(scores.statistics)
     notes, unavailable = list(scores.notes), dict(scores.unavailable)
     for metric, row in values.items():

@@ -6,18 +6,28 @@ from functools import cached_property
 
 import numpy as np
 
+from captioning.metrics.learned import facts, judge, match, wmd
 from captioning.metrics.ngrams import bleu, meteor
 from captioning.metrics.ngrams.index import Floats
 
 # What users ask for, and the columns that each gives, in the order that papers print them.
-COLUMNS = {
+CLASSIC = {
     "bleu": bleu.NAMES,
     "meteor": ("METEOR",),
     "rouge": ("ROUGE-L",),
     "cider": ("CIDEr",),
     "sts": ("STS",),
 }
-BUILT_IN = (*(name for names in COLUMNS.values() for name in names), "Overall")
+COLUMNS = CLASSIC | {
+    "wmd": wmd.COLUMNS,
+    "match": match.COLUMNS,
+    "facts": facts.COLUMNS,
+    "judge": judge.COLUMNS,
+}
+# Tables show these times 100, and no imported metric may take their names.
+BUILT_IN = (*(name for names in CLASSIC.values() for name in names), "Overall")
+# These are shown on their own scales, as imported metrics of the same names always were.
+LEARNED_COLUMNS = tuple(name for m in COLUMNS if m not in CLASSIC for name in COLUMNS[m])
 # These describe the captions. More is not better.
 DESCRIPTIVE = ("length", "vocabulary", "distinct")
 OVERALL_OF = ("BLEU-4", "METEOR", "ROUGE-L", "CIDEr")
@@ -65,8 +75,9 @@ def corpus_scores(statistics: Mapping[str, Floats]) -> dict[str, float | None]:
 def in_order(names: Iterable[str]) -> list[str]:
     """Built-in metrics first, then imported ones, then what describes the captions."""
     given = set(names)
-    imported = sorted(given.difference(BUILT_IN, DESCRIPTIVE))
-    return [name for name in (*BUILT_IN, *imported, *DESCRIPTIVE) if name in given]
+    own = (*BUILT_IN, *LEARNED_COLUMNS, *sorted(n for n in given if n.startswith("Judge-")))
+    imported = sorted(given.difference(own, DESCRIPTIVE))
+    return [name for name in (*own, *imported, *DESCRIPTIVE) if name in given]
 
 
 def metric_names(systems: Mapping[str, Scores]) -> list[str]:

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
 
 from captioning.errors import UserError, name_some
 from captioning.metrics import sts
+from captioning.metrics.learned import scoring
+from captioning.metrics.learned.options import MetricOptions
 from captioning.metrics.ngrams import cider, rouge
 from captioning.metrics.scores import COLUMNS
 from captioning.version import VERSION
@@ -26,9 +28,13 @@ def chosen_metrics(names: Iterable[str]) -> tuple[str, ...]:
     asked = [name.strip().lower() for name in names if name.strip()]
     if unknown := [name for name in asked if name not in groups]:
         raise UserError(
-            f"There is no metric {name_some(unknown)}. Choose from {name_some(COLUMNS)}."
+            f"There is no metric {name_some(unknown)}. Choose from {name_some(COLUMNS, 20)}."
         )
     return tuple(group for group in COLUMNS if group in {groups[name] for name in asked})
+
+
+def reading_references(metrics: Iterable[str], options: MetricOptions) -> list[str]:
+    return [metric for metric in metrics if not scoring.sees_video(metric, options)]
 
 
 def digest(texts: Sequence[str]) -> str:
@@ -45,10 +51,15 @@ class Settings:
     videos: int
     tokenizer: str
     sts_model: str
+    options: MetricOptions = field(default_factory=MetricOptions)
 
     @classmethod
     def of(
-        cls, references: References, tokenizer: str = "dacap", sts_model: str = sts.DEFAULT
+        cls,
+        references: References,
+        tokenizer: str = "dacap",
+        sts_model: str = sts.DEFAULT,
+        options: MetricOptions | None = None,
     ) -> "Settings":
         if tokenizer not in TOKENIZERS:
             raise UserError(f"There is no tokenizer {tokenizer}. Choose dacap or stanford.")
@@ -56,7 +67,9 @@ class Settings:
         content = []
         for video in sorted(references):
             content += [str(video), str(len(references[video])), *sorted(references[video])]
-        return cls(digest(content), len(references), tokenizer, sts_model)
+        return cls(
+            digest(content), len(references), tokenizer, sts_model, options or MetricOptions()
+        )
 
     def signature(self, metrics: Iterable[str], version: str = VERSION) -> str:
         details = {
@@ -66,6 +79,9 @@ class Settings:
             "cider": f"D-sigma{cider.SIGMA:g}",
             "sts": self.sts_model,
         }
+        metrics = list(metrics)
+        for name in scoring.LEARNED.keys() & metrics:
+            details[name] = scoring.details(name, self.options, self.sts_model)
         return "|".join(
             [
                 *(f"{metric}:{details[metric]}" for metric in metrics),

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from captioning.errors import UserError
 from captioning.metrics.ngrams.index import Floats
+from captioning.networks.pretrained import loading
 from captioning.support.progress import Progress, silent
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
@@ -77,15 +77,10 @@ def embed(
 @lru_cache(maxsize=1)
 def _load(model: str) -> tuple[Any, Any]:
     from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
 
     from captioning.networks.hardware import Hardware
 
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(model)
-        network = AutoModel.from_pretrained(model)
-    except (OSError, ValueError, ImportError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise UserError(f"The sentence model {model} could not be loaded: {reason}") from error
+    with loading(f"sentence model {model}"):
+        tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        network = AutoModel.from_pretrained(model, trust_remote_code=False)
     return tokenizer, network.eval().to(Hardware.best().device)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from captioning.errors import UserError, count, name_some
 from captioning.metrics import sts
 from captioning.metrics.evaluator import Evaluator
+from captioning.metrics.learned.options import Means
 from captioning.metrics.scores import Scores, overall
 from captioning.metrics.settings import QUICK, References
 from captioning.support.progress import Progress, silent
@@ -20,9 +21,15 @@ def score_systems(
     tokenizer: str = "dacap",
     sts_model: str = sts.DEFAULT,
     progress: Progress = silent,
+    means: Means | None = None,
 ) -> dict[str, Scores]:
-    """Score every system on the videos that have references and a caption from any of them."""
+    """Score every system on the videos that have references and a caption from any of them.
+
+    With no references at all, that is every video with a caption.
+    """
     evaluated, notes = evaluated_references(references, captions_by_system)
+    if not references:
+        evaluated = without_references(captions_by_system)
     for system, captions in captions_by_system.items():
         if evaluated.keys().isdisjoint(captions):
             raise UserError(
@@ -30,9 +37,13 @@ def score_systems(
                 f"{name_some(captions, 3) or 'none'}; the references' are "
                 f"{name_some(references, 3) or 'none'}."
             )
-    with Evaluator(evaluated, metrics, tokenizer, sts_model, progress) as evaluator:
-        scored = {name: evaluator.score(own) for name, own in captions_by_system.items()}
+    with Evaluator(evaluated, metrics, tokenizer, sts_model, progress, means) as evaluator:
+        scored = evaluator.score_all(captions_by_system)
     return {name: replace(one, notes=(*notes, *one.notes)) for name, one in scored.items()}
+
+
+def without_references(captions_by_system: CaptionsBySystem) -> References:
+    return dict.fromkeys(sorted(set[str]().union(*captions_by_system.values())), ())
 
 
 def evaluated_references(

@@ -1,5 +1,6 @@
 """The tables of datasets, captioners, scores and jobs."""
 
+from captioning.models.answers import Answer, StoredMemo
 from captioning.models.captioners import Captioner
 from captioning.models.data import Caption, Dataset, Reference, Split, System, TrainingRecord, Video
 from captioning.models.features import FeatureSet, VideoFeatures
@@ -8,6 +9,7 @@ from captioning.models.scores import ImportedScore, StoredScore
 from captioning.models.training_sets import TrainingSet
 
 __all__ = [
+    "Answer",
     "Caption",
     "Captioner",
     "Dataset",
@@ -17,6 +19,7 @@ __all__ = [
     "JobState",
     "Reference",
     "Split",
+    "StoredMemo",
     "StoredScore",
     "System",
     "TrainingRecord",

@@ -13,6 +13,8 @@ class Dataset(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     # Drawn by the demo. Only such a dataset may have simulated assessors.
     simulated = models.BooleanField(default=False)
+    # The `MetricOptions` last used, which say whose learned scores its tables show.
+    metric_options = models.JSONField(default=dict, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -83,6 +85,8 @@ class System(models.Model):
     name = models.CharField(max_length=NAME_LENGTH)
     # Where the captions came from: a file's name, or the captioner and its decoding.
     origin = models.TextField(blank=True)
+    # For a prompted model: the recipe of its `Prompting`.
+    settings = models.JSONField(default=dict, blank=True)
     # Empty for captions that were imported.
     training_record = models.ForeignKey(
         TrainingRecord, models.PROTECT, null=True, blank=True, related_name="systems"

@@ -5,19 +5,30 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
 from captioning.datasets.leakage import leakage_notes
-from captioning.datasets.queries import captions_of, references_of, scored_split
+from captioning.datasets.queries import captions_of, footage_of, references_of, scored_split
+from captioning.errors import UserError, name_some
 from captioning.metrics.cautions import coverage
 from captioning.metrics.evaluator import NEEDS_JAVA, Evaluator
+from captioning.metrics.learned.options import Means, MetricOptions
 from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.ngrams.java import java_available
-from captioning.metrics.scores import COLUMNS, FROM_TOTALS, Scores, in_order
-from captioning.metrics.settings import QUICK, References, Settings, chosen_metrics, digest
-from captioning.metrics.systems import CaptionsBySystem, evaluated_references
-from captioning.models import Dataset, StoredScore
+from captioning.metrics.scores import CLASSIC, COLUMNS, FROM_TOTALS, Scores, in_order
+from captioning.metrics.settings import (
+    QUICK,
+    References,
+    Settings,
+    chosen_metrics,
+    digest,
+    reading_references,
+)
+from captioning.metrics.systems import CaptionsBySystem, evaluated_references, without_references
+from captioning.models import Dataset, StoredMemo, StoredScore
+from captioning.prompted.asking import Asker
 from captioning.scores.imported_scores import add_scores, remove_scores, with_stored_imports
 from captioning.support.progress import Progress, silent
 
@@ -25,8 +36,16 @@ __all__ = ["add_scores", "remove_scores", "score_dataset", "scores_stamp", "stor
 
 Group = tuple[str, ...]
 
-# What is computed and stored together.
-GROUPS: tuple[Group, ...] = (QUICK, ("meteor",), ("sts",))
+# What is computed and stored together. The judge is first, to be agreed to before any wait.
+GROUPS: tuple[Group, ...] = (
+    ("judge",),
+    QUICK,
+    ("meteor",),
+    ("sts",),
+    ("wmd",),
+    ("match",),
+    ("facts",),
+)
 NOT_COMPUTED = "not computed yet"
 # The version that last changed a metric's value. Scores that were stored since then still serve.
 LAST_CHANGED = "0.1.0"
@@ -39,12 +58,29 @@ def score_dataset(
     progress: Progress = silent,
     *,
     compute: bool = True,
+    options: MetricOptions | None = None,
+    asker: Asker | None = None,
 ) -> dict[str, Scores]:
-    """Score the systems that caption a split: by default the test split, or all if none."""
+    """Score the systems that caption a split: by default the test split, or all if none.
+
+    `options` become the dataset's, so that its tables show the scores that they give.
+    """
     split = scored_split(dataset) if split is None else split
     captions = {system: own for system, own in captions_of(dataset, split).items() if own}
     references = references_of(dataset, split)
-    systems = stored_scores(references, captions, metrics, compute, progress, dataset=dataset)
+    systems = stored_scores(
+        references,
+        captions,
+        metrics,
+        compute,
+        progress,
+        dataset=dataset,
+        options=options,
+        asker=asker,
+    )
+    if options:
+        dataset.metric_options = options.to_dict()
+        Dataset.objects.filter(pk=dataset.pk).update(metric_options=dataset.metric_options)
     for name, scores in systems.items():
         judged = (video for video in scores.videos if video in captions[name])
         leakage = tuple(leakage_notes(dataset, [name], judged))
@@ -60,67 +96,89 @@ def stored_scores(
     progress: Progress = silent,
     *,
     dataset: Dataset | None = None,
+    options: MetricOptions | None = None,
+    asker: Asker | None = None,
 ) -> dict[str, Scores]:
     """Everything that is stored for these captions, after computing any of `metrics` that is not.
 
     The default metrics need neither Java nor torch, so a page may ask for them. Given the
-    `dataset` that the captions came from, its imported metrics are there too.
+    `dataset` that the captions came from, its imported metrics are there too, its videos are
+    looked at, and its last `options` serve by default. The judge sends nothing without an `asker`
+    that agrees.
     """
     asked = set(chosen_metrics(metrics))
     evaluated, notes = evaluated_references(references, captions_by_system)
     evaluated = {video: evaluated[video] for video in sorted(evaluated)}
     # With no references at all, imported metrics still have something to say.
-    videos = tuple(evaluated or sorted(set[str]().union(*captions_by_system.values())))
-    settings = Settings.of(evaluated)
-    keys = _keys(evaluated, captions_by_system, settings)
+    scored = evaluated or without_references(captions_by_system)
+    videos, options = tuple(scored), options or metric_options(dataset)
+    means = Means(options, footage_of(dataset) if dataset else {}, asker or Asker(StoredMemo()))
+    settings = Settings.of(evaluated, options=options)
+    groups = [g for g in GROUPS if evaluated or not reading_references(g, options)]
+    keys = _keys(groups, videos, captions_by_system, settings, means)
+    if compute and not evaluated and (lacking := reading_references(asked - {*CLASSIC}, options)):
+        raise UserError(f"There are no references, which {name_some(sorted(lacking))} would read.")
 
-    rows = StoredScore.objects.in_bulk([key for group in GROUPS for key in keys[group].values()])
-    for group in GROUPS:
+    rows = StoredScore.objects.in_bulk([key for group in groups for key in keys[group].values()])
+    for group in groups:
         wanted = {key: captions_by_system[s] for s, key in keys[group].items() if key not in rows}
         if wanted and compute and asked.intersection(group):
-            rows |= _compute(evaluated, wanted, group, progress)
+            rows |= _compute(scored, wanted, group, progress, means)
 
     shown = {*QUICK, "meteor", *asked}
-    shown.update(*(group for group in GROUPS if rows.keys() & keys[group].values()))
+    shown.update(*(group for group in groups if rows.keys() & keys[group].values()))
     signature = settings.signature(chosen_metrics(shown))
     systems = {}
     for system, captions in captions_by_system.items():
-        if system in keys[QUICK]:
-            own = [rows[key] for group in GROUPS if (key := keys[group][system]) in rows]
-            scores = _merge(own, videos, signature, _reasons(shown))
-        else:
-            reason = "no captions" if evaluated else "no references"
-            scores = _merge([], videos, signature, dict.fromkeys(_reasons(shown), reason))
+        own = [rows[key] for group in groups if (key := keys[group].get(system, "")) in rows]
+        reasons = _reasons(shown)
+        if not evaluated:
+            reasons |= dict.fromkeys(_reasons(reading_references(shown, options)), "no references")
+        elif system not in keys[QUICK]:
+            reasons = dict.fromkeys(reasons, "no captions")
+        scores = _merge(own, videos, signature, reasons)
         missing, gaps = coverage(videos, captions)
         own_notes = tuple(dict.fromkeys([*notes, *gaps, *scores.notes]))
         systems[system] = replace(scores, notes=own_notes, missing=missing)
     return with_stored_imports(dataset, systems, captions_by_system) if dataset else systems
 
 
+def metric_options(
+    dataset: Dataset | None, changes: Mapping[str, Any] | None = None
+) -> MetricOptions:
+    """Those that the dataset was last scored with."""
+    return MetricOptions(**{**(dataset.metric_options if dataset else {}), **(changes or {})})
+
+
 def scores_stamp(dataset: Dataset) -> str:
     """Changes whenever a metric is computed or imported, so that it can key a cache."""
-    stamp = hashlib.sha256(f"{StoredScore.objects.count()}/{java_available()}".encode())
+    options = Dataset.objects.filter(pk=dataset.pk).values_list("metric_options").first()
+    stamp = hashlib.sha256(f"{StoredScore.objects.count()}/{java_available()}/{options}".encode())
     for row in dataset.imported_scores.order_by("pk"):
         stamp.update(f"{row.pk}/".encode() + bytes(row.digests) + bytes(row.scores))
     return stamp.hexdigest()
 
 
 def _keys(
-    references: References, captions_by_system: CaptionsBySystem, settings: Settings
+    groups: Sequence[Group],
+    videos: Sequence[str],
+    captions_by_system: CaptionsBySystem,
+    settings: Settings,
+    means: Means,
 ) -> dict[Group, dict[str, str]]:
     """Where each group's scores are stored, for each system that has a caption to score."""
     contents = {
-        system: digest([settings.references, *map(captions.get, references, repeat(""))])
+        system: digest([settings.references, *map(captions.get, videos, repeat(""))])
         for system, captions in captions_by_system.items()
-        if not references.keys().isdisjoint(captions)
+        if not captions.keys().isdisjoint(videos)
     }
-    return {
-        group: {
-            name: digest([contents[name], settings.signature(group, LAST_CHANGED)])
-            for name in contents
-        }
-        for group in GROUPS
-    }
+    files = digest([f"{v}/{means.footage[v].digest}" if v in means.footage else v for v in videos])
+    keys = {}
+    for group in groups:
+        how = [settings.signature(group, LAST_CHANGED)]
+        how += [] if reading_references(group, means.options) else [files]
+        keys[group] = {name: digest([contents[name], *how]) for name in contents}
+    return keys
 
 
 def _compute(
@@ -128,20 +186,27 @@ def _compute(
     captions_by_key: CaptionsBySystem,
     group: Group,
     progress: Progress,
+    means: Means,
 ) -> dict[str, StoredScore]:
-    rows = {}
-    with Evaluator(references, group, progress=progress) as evaluator:
-        for done, (key, captions) in enumerate(captions_by_key.items(), 1):
-            scores = evaluator.score({video: captions.get(video, "") for video in references})
-            rows[key] = StoredScore(
-                key, scores.corpus, scores.unavailable, scores.notes, _pack(scores.statistics)
-            )
-            # Java may work next time. A slow metric is saved at once, in case the job is stopped.
-            if group != QUICK and "METEOR" not in scores.unavailable:
-                StoredScore.objects.bulk_create([rows[key]], ignore_conflicts=True)
-            progress("Systems scored", done, len(captions_by_key))
-    if group == QUICK:
-        StoredScore.objects.bulk_create(rows.values(), ignore_conflicts=True)
+    systems = {
+        key: {video: captions.get(video, "") for video in references}
+        for key, captions in captions_by_key.items()
+    }
+    # METEOR and STS are saved for each system, in case the job is stopped. The learned metrics
+    # keep each caption's score as they go.
+    apart = group in (("meteor",), ("sts",))
+    rows: dict[str, StoredScore] = {}
+    with Evaluator(references, group, progress=progress, means=means) as evaluator:
+        for some in [{key: own} for key, own in systems.items()] if apart else [systems]:
+            new = {
+                key: StoredScore(key, s.corpus, s.unavailable, s.notes, _pack(s.statistics))
+                for key, s in evaluator.score_all(some).items()
+            }
+            # Java may work next time.
+            worked = [row for row in new.values() if "METEOR" not in row.unavailable]
+            StoredScore.objects.bulk_create(worked, ignore_conflicts=True)
+            rows |= new
+            progress("Systems scored", len(rows), len(systems))
     return rows
 
 

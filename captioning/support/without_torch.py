@@ -19,6 +19,6 @@ def explaining_missing_torch() -> Iterator[None]:
             raise
         raise NoTorch(
             f"This needs {error.name}, which is not installed. On an Intel Mac it cannot be, so "
-            "train, caption, extract pretrained features and compute STS on another machine. "
-            "Rating, ranking and the other metrics work here."
+            "train, caption, extract pretrained features and compute STS, WMD, Match and Facts on "
+            "another machine. Rating, ranking, endpoints and the other metrics work here."
         ) from error

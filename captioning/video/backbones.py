@@ -1,8 +1,7 @@
 """Pretrained image and video networks, loaded through transformers (timm's too)."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,11 @@ import torch
 from PIL import Image, ImageOps
 from transformers import AutoConfig, AutoModel
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
-from transformers.utils import logging
 from transformers.utils.hub import cached_file
 
 from captioning.errors import name_some
 from captioning.networks.hardware import Hardware
+from captioning.networks.pretrained import loading
 from captioning.video.settings import BackboneError
 
 Inputs = dict[str, torch.Tensor]
@@ -29,7 +28,7 @@ class PretrainedBackbone:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        with _loading(name):
+        with loading(f"backbone {name}", BackboneError):
             config = AutoConfig.from_pretrained(name, trust_remote_code=False)
             if hasattr(config, "mask_ratio"):
                 config.mask_ratio = 0.0  # an autoencoder would hide most of each frame
@@ -127,22 +126,3 @@ def _video_processor_settings(name: str) -> Mapping[str, Any]:
         if path := cached_file(name, file, _raise_exceptions_for_missing_entries=False):
             return dict(json.loads(Path(path).read_bytes()))
     raise OSError("it has no preprocessor_config.json")
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Keep transformers' reports off the terminal, and make its failures one line."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    try:
-        yield
-    except Exception as error:  # a model's own code may raise anything at a file it cannot use
-        cause = " ".join(str(error).split())[:300]
-        if isinstance(error, ImportError) and "timm" in cause.lower():
-            cause = "it needs timm. Run `pip install '.[timm]'` in dacap's source."
-        raise BackboneError(f"The backbone {name} could not be loaded: {cause}") from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()  # type: ignore[no-untyped-call]

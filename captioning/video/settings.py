@@ -1,12 +1,11 @@
 """What decides a video's features."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from pathlib import Path
 from typing import Any
 
 from captioning.errors import UserError
+from captioning.networks.pretrained import anchored, folders_digest
 
 DEFAULT_BACKBONE = "google/siglip-base-patch16-224"
 DEFAULT_FRAMES = 8
@@ -57,20 +56,10 @@ class FeatureSettings:
 
     def weights_digest(self) -> str:
         """Changes when a backbone's folder does. Empty where no backbone is a folder here."""
-        folders = [Path(name) for name in (self.backbone, self.motion) if name and _is_folder(name)]
-        digest = hashlib.sha256()
-        for folder in folders:
-            for path in sorted(folder.iterdir()):
-                if path.suffix in (".json", ".safetensors", ".bin"):
-                    with path.open("rb") as file:
-                        digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest() if folders else ""
-
-
-def _is_folder(name: str) -> bool:
-    return name != PIXELS and Path(name, "config.json").is_file()
+        return folders_digest(
+            *(name for name in (self.backbone, self.motion) if name and name != PIXELS)
+        )
 
 
 def _anchored(name: str) -> str:
-    """A folder by its full path, so that it is found from any working directory."""
-    return str(Path(name).resolve()) if _is_folder(name) else name.strip()
+    return name if name == PIXELS else anchored(name)

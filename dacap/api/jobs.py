@@ -9,12 +9,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 
+from assessment.method.questions import choose_questions
+from assessment.method.ranking.metric_correlation import judge_questions
 from captioning.captioners.options import OPTIONS
 from captioning.errors import without_flags
 from captioning.jobs import cancel_job, resume_job, start_job
+from captioning.jobs.work import requests_of
+from captioning.metrics.learned import options as learned
 from captioning.metrics.scores import COLUMNS
 from captioning.models import Job, Split, TrainingSet
 from captioning.networks.settings import MAX_BEAM
+from captioning.prompted import settings as prompted
 from dacap.api.base import OptionsSerializer, Reading, checked, flag, text, whole
 
 
@@ -82,20 +87,52 @@ class CaptionSerializer(Serializer[Any]):
     replace = flag()
 
 
-class ScoreSerializer(Serializer[Any]):
+class AskingSerializer(OptionsSerializer):
+    """For a job that may ask an endpoint. It takes the declared options as one argument."""
+
     split = split_field()
+    requests = whole(0, help_text="How many requests to an endpoint you agree to. Default: 0.")
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        options = {name: given.pop(name) for name in self.options if name in given}
+        if "questions" in given:
+            options["questions"] = judge_questions(choose_questions(given.pop("questions"))[0])
+        return given | ({"options": options} if options else {})
+
+
+class PromptSerializer(AskingSerializer):
+    options = prompted.OPTIONS
+    name = text(required=True, help_text="Of the system.")
+    replace = flag()
+
+
+class ScoreSerializer(AskingSerializer):
+    options = learned.OPTIONS
     metrics = metrics_field()
+    questions = fields.JSONField(required=False, help_text="The judge's, as a campaign takes them.")
+
+
+class DueSerializer(Serializer[Any]):
+    detail = fields.CharField(source="statement")
+    requests = fields.IntegerField(help_text="Send it back to agree to this number.")
 
 
 def job_action(kind: str, shape: type[Serializer[Any]], description: str) -> Any:
     """An action of a dataset's views that starts this kind of job."""
+    asks = issubclass(shape, AskingSerializer)
 
     def start(self: Reading, request: Request, pk: int) -> Response:
-        job = start_job(kind, self.get_object(), **checked(shape, request.data))
-        return Response(JobSerializer(job).data, 202)
+        dataset, given = self.get_object(), checked(shape, request.data)
+        if asks and (due := requests_of(kind, dataset, **given)).requests > given.get(
+            "requests", 0
+        ):
+            return Response(DueSerializer(due).data, 409)
+        return Response(JobSerializer(start_job(kind, dataset, **given)).data, 202)
 
     start.__name__ = f"start_{kind}"
     described = extend_schema(
-        description=description, request=shape, responses={202: JobSerializer}
+        description=description,
+        request=shape,
+        responses={202: JobSerializer, **({409: DueSerializer} if asks else {})},
     )
     return described(action(["post"], detail=True, url_path=f"jobs/{kind}")(start))

@@ -21,6 +21,13 @@ from captioning.support.options import LARGEST, Option
 Subject = TypeVar("Subject")
 
 SPLITS = list(SPLIT_NAMES.items())
+SLOW_METRICS = [
+    ("meteor", "METEOR (needs Java)"),
+    ("sts", "STS (downloads a sentence model)"),
+    ("wmd", "WMD (downloads the same model)"),
+    ("match", "Match (downloads SigLIP; needs no references)"),
+    ("facts", "Facts (downloads an entailment model)"),
+]
 
 
 class ActionForm(forms.Form, Generic[Subject]):
@@ -223,7 +230,7 @@ def tick_field(label: str, help_text: str = "", initial: bool = False) -> forms.
 def slow_metrics_field() -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         label="Metrics",
-        choices=[("meteor", "METEOR (needs Java)"), ("sts", "STS (downloads a sentence model)")],
+        choices=SLOW_METRICS,
         initial=["meteor"],
         widget=forms.CheckboxSelectMultiple,
     )

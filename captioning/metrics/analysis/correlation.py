@@ -1,7 +1,7 @@
 """Which metric can be trusted here? How closely each one follows people's scores."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -9,8 +9,9 @@ import numpy as np
 from scipy import stats
 
 from captioning.errors import count, name_some
+from captioning.metrics.analysis import ordering
 from captioning.metrics.ngrams.index import Floats
-from captioning.metrics.scores import Scores, in_order, metric_names
+from captioning.metrics.scores import BUILT_IN, Scores, in_order, metric_names
 from captioning.metrics.systems import corpus_table
 from captioning.support.significance import LEVEL, holm
 
@@ -29,6 +30,7 @@ class SystemLevel:
     names: tuple[str, ...]  # DA, then the metrics
     spearman: tuple[tuple[float | None, ...], ...]  # a row and a column for each name
     warnings: tuple[str, ...]
+    order: dict[str, ordering.Order] = field(default_factory=dict)  # of two systems, by metric
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Agreement:
     pearson: float | None
     interval: tuple[float, float] | None  # 95%, of Pearson's r
     kendall: float | None  # tau-b
+    within: ordering.Within | None = None
+    order: ordering.Order | None = None  # of two captions of one video
+    # Whether less is taken to be better in the orders, as for an imported error rate.
+    turned: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,22 @@ class Trust:
 
     @property
     def headline(self) -> str:
+        """Over all captions, and then within videos if that tells another story."""
+        pooled, metrics = self._pooled_headline(), self.captions.metrics
+        if not any(one.within and one.within.videos >= ordering.FEWEST_VIDEOS for one in metrics):
+            return pooled
+        best = max(metrics, key=_shown_within)
+        if not _shown_within(best):
+            return f"No metric is shown to order a video's captions as people do. Pooled: {pooled}"
+        if _shown_within(metrics[0]) and _strength(metrics[0]) >= _strength(best):
+            return pooled
+        assert best.within
+        return (
+            f"Among captions of one video, which is what compares systems, {best.metric} has the "
+            f"best evidence of following people (r = {best.within.pearson:.2f}). Pooled: {pooled}"
+        )
+
+    def _pooled_headline(self) -> str:
         ranked = [one for one in self.captions.metrics if one.pearson is not None]
         if not ranked:
             return "There are too few rated captions to hold any metric against people's scores."
@@ -92,6 +114,16 @@ class Trust:
         return {"headline": self.headline, **asdict(self)}
 
 
+def _strength(one: Agreement) -> float:
+    return ((one.within and one.within.pearson) or 0) * (-1 if one.turned else 1)
+
+
+def _shown_within(one: Agreement) -> float:
+    """How far the interval within videos keeps from 0, on the right side."""
+    ends = one.within.interval if one.within else None
+    return max(-ends[1] if one.turned else ends[0], 0) if ends else 0
+
+
 def correlate(
     systems: Mapping[str, Scores],
     caption_z: Mapping[str, Mapping[str, float]],
@@ -103,10 +135,14 @@ def correlate(
     """
     if system_z is None:
         system_z = {name: sum(z.values()) / len(z) for name, z in caption_z.items() if z}
-    return Trust(system_level(systems, system_z), caption_level(systems, caption_z))
+    captions = caption_level(systems, caption_z)
+    turned = [one.metric for one in captions.metrics if one.turned]
+    return Trust(system_level(systems, system_z, turned), captions)
 
 
-def system_level(systems: Mapping[str, Scores], system_z: Mapping[str, float]) -> SystemLevel:
+def system_level(
+    systems: Mapping[str, Scores], system_z: Mapping[str, float], turned: Collection[str] = ()
+) -> SystemLevel:
     table = corpus_table(systems)
     rated = [name for name in systems if name in system_z]
     columns = {PEOPLE: np.array([system_z[name] for name in rated], float)}
@@ -133,14 +169,21 @@ def system_level(systems: Mapping[str, Scores], system_z: Mapping[str, float]) -
         )
         for x in columns.values()
     )
-    return SystemLevel(len(rated), tuple(columns), matrix, tuple(warnings))
+    order = {
+        name: ordering.order_of_systems(-values if name in turned else values, columns[PEOPLE])
+        for name, values in columns.items()
+        if name != PEOPLE
+    }
+    return SystemLevel(len(rated), tuple(columns), matrix, tuple(warnings), order)
 
 
 def caption_level(
     systems: Mapping[str, Scores], caption_z: Mapping[str, Mapping[str, float]]
 ) -> CaptionLevel:
-    z, columns = _rated_captions(systems, caption_z)
-    agreements = [_agreement(metric, values, z) for metric, values in columns.items()]
+    people, tables = _rated_captions(systems, caption_z)
+    rated = np.isfinite(people)
+    z, columns = people[rated], {metric: table[rated] for metric, table in tables.items()}
+    agreements = [_agreement(metric, table, people) for metric, table in tables.items()]
     agreements.sort(key=lambda one: 1 if one.pearson is None else -abs(one.pearson))
     warnings = []
     if unmatched := sum(map(len, caption_z.values())) - len(z):
@@ -149,6 +192,12 @@ def caption_level(
         warnings.append(f"Only {count(len(z), 'rated caption')}: too few to tell metrics apart.")
     elif few := [f"{one.metric} ({one.n})" for one in agreements if one.n < FEW_CAPTIONS]:
         warnings.append(f"Too few rated captions to judge {name_some(few)}.")
+    shared = (rated.sum(axis=0) > 1).sum()
+    if len(z) >= FEW_CAPTIONS and len(systems) > 1 and shared < ordering.FEWEST_VIDEOS:
+        warnings.append(
+            f"{count(int(shared), 'video')} with two rated captions: too few to say whether a "
+            "metric tells better captions from worse, or only easy videos from hard."
+        )
     return CaptionLevel(len(z), tuple(agreements), _williams_tests(columns, z), tuple(warnings))
 
 
@@ -169,35 +218,38 @@ def williams(first: float, second: float, between: float, n: int) -> tuple[float
 def _rated_captions(
     systems: Mapping[str, Scores], caption_z: Mapping[str, Mapping[str, float]]
 ) -> tuple[Floats, dict[str, Floats]]:
-    """z, and each metric's values, over the captions that were both rated and scored."""
-    z: list[float] = []
-    columns: dict[str, list[Floats]] = {metric: [] for metric in metric_names(systems)}
-    for name, scores in systems.items():
-        rated = caption_z.get(name, {})
-        usable = rated.keys() - scores.missing
-        rows = [row for row, video in enumerate(scores.videos) if video in usable]
-        z += [rated[scores.videos[row]] for row in rows]
-        places = np.array(rows, np.intp)
-        for metric, column in columns.items():
-            values = scores.per_video.get(metric)
-            column.append(np.full(len(rows), np.nan) if values is None else values[places])
-    arrays = {metric: np.concatenate(column) for metric, column in columns.items()}
-    return np.array(z), {metric: x for metric, x in arrays.items() if np.isfinite(x).any()}
+    """z, and each metric's values, by system and video. z is NaN unless rated and captioned."""
+    videos = dict.fromkeys(video for scores in systems.values() for video in scores.videos)
+    column = {video: place for place, video in enumerate(videos)}
+    z = np.full((len(systems), len(videos)), np.nan)
+    tables = {metric: z.copy() for metric in metric_names(systems)}
+    for row, (name, scores) in enumerate(systems.items()):
+        rated, places = caption_z.get(name, {}), np.array([column[v] for v in scores.videos], int)
+        z[row, places] = [rated.get(video, np.nan) for video in scores.videos]
+        z[row, [column[video] for video in scores.missing]] = np.nan
+        for metric in tables.keys() & scores.per_video.keys():
+            tables[metric][row, places] = scores.per_video[metric]
+    return z, {metric: table for metric, table in tables.items() if np.isfinite(table + z).any()}
 
 
 def _usable(*variables: Floats, fewest: int = 3) -> bool:
     return all(len(x) >= fewest and np.ptp(x) > 1e-12 * np.abs(x).max() for x in variables)
 
 
-def _agreement(metric: str, values: Floats, z: Floats) -> Agreement:
-    scored = np.isfinite(values)
-    values, z = values[scored], z[scored]
-    if not _usable(values, z):
-        return Agreement(metric, len(z), None, None, None)
-    pearson = stats.pearsonr(values, z)
-    low, high = map(float, pearson.confidence_interval(1 - LEVEL))
-    kendall = float(stats.kendalltau(values, z).statistic)
-    return Agreement(metric, len(z), float(pearson.statistic), (low, high), kendall)
+def _agreement(metric: str, table: Floats, people: Floats) -> Agreement:
+    scored = np.isfinite(table + people)
+    values, z, within = table[scored], people[scored], ordering.within_videos(table, people)
+    r = interval = kendall = None
+    if _usable(values, z):
+        pearson = stats.pearsonr(values, z)
+        low, high = map(float, pearson.confidence_interval(1 - LEVEL))
+        r, interval = float(pearson.statistic), (low, high)
+        kendall = float(stats.kendalltau(values, z).statistic)
+    # Turning a metric on no clear evidence would make any noise look better than a coin.
+    turned = metric not in BUILT_IN and interval is not None and interval[1] < 0
+    turned = turned and (within.pearson or 0) <= 0
+    order = ordering.order_of_captions(-table if turned else table, people)
+    return Agreement(metric, len(z), r, interval, kendall, within, order, turned)
 
 
 def _williams_tests(columns: Mapping[str, Floats], z: Floats) -> tuple[Williams, ...]:

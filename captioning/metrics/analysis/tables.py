@@ -6,23 +6,36 @@ from typing import TYPE_CHECKING
 
 from captioning.errors import count
 from captioning.formats.files.spreadsheet import write_csv
-from captioning.metrics.scores import BUILT_IN, Scores, in_order, metric_names
+from captioning.metrics.scores import BUILT_IN, LEARNED_COLUMNS, Scores, in_order, metric_names
 from captioning.metrics.systems import corpus_table
 from captioning.support.terminal import p_matrix, table, wrap
 
-if TYPE_CHECKING:  # These two import scipy, which takes longer than scoring does.
+if TYPE_CHECKING:  # These import scipy, which takes longer than scoring does.
     from captioning.metrics.analysis.bootstrap import Uncertainty
     from captioning.metrics.analysis.correlation import Trust
+    from captioning.metrics.analysis.ordering import Order
 
 CORRECTED = "two-sided, with Holm's correction"
+ORDERING_TITLES = (
+    *("Metric", "r within videos", "95% interval"),
+    *("Caption pairs", "Sure gap", "System pairs", "Sure gap"),
+)
+ORDERING_KEY = (
+    "Pairs: the share that the metric orders as people do, where a coin gets 50%. Sure gap: people "
+    "agree on 95% of the pairs that it puts at least so far apart."
+)
 
 
 def shown(metric: str, value: float | None, reason: str = "-") -> str:
-    """A score for people: times 100 as in papers, but an imported metric on its own scale."""
+    """A score for people: times 100 as in papers, but learned and imported ones as they are."""
     if value is None:
         return reason
     if metric in BUILT_IN:
         return f"{100 * value:.1f}"
+    if metric.partition("-")[0] == "Judge" and abs(value) > 10:
+        return f"{value:.1f}"
+    if metric in LEARNED_COLUMNS:
+        return f"{value:.3f}"
     formats = {"length": ".1f", "vocabulary": ",.0f", "distinct": ".0%"}
     return format(value, formats.get(metric, "#.4g" if abs(value) < 1000 else ",.0f"))
 
@@ -82,13 +95,40 @@ def render_trust(trust: "Trust") -> str:
         wrap(trust.headline),
         f"Spearman's correlation over {count(systems.n, 'system')}\n"
         + table([["", "", *systems.names], *matrix]),
-        f"Correlation with z over {count(captions.n, 'caption')}\n"
+        f"Correlation with people over {count(captions.n, 'caption')}\n"
         + table([["", "Metric", "n", "Pearson", "95% interval", "Kendall"], *rows]),
     ]
+    if ordered := ordering_rows(trust):
+        sections.append(
+            "Within videos, and in pairs of captions or of systems\n"
+            + table([["", *ORDERING_TITLES], *(["", *row] for row in ordered)])
+            + f"\n{wrap(ORDERING_KEY)}"
+        )
     if p := {(test.better, test.worse): test.holm_p for test in captions.williams}:
         names = [one.metric for one in captions.metrics]
         sections.append(f"Williams's test: {CORRECTED}\n{p_matrix(names, p)}")
     return "\n\n".join(sections)
+
+
+def ordering_rows(trust: "Trust") -> list[list[str]]:
+    """A row for each metric, under ORDERING_TITLES. Where the data cannot say, a cell says why."""
+
+    def pairs(metric: str, order: "Order | None") -> list[str]:
+        if order is None or order.accuracy is None:
+            return ["no pairs", "-"]
+        return [f"{order.accuracy:.0%} of {order.pairs:,}", shown(metric, order.gap, order.reason)]
+
+    return [
+        [
+            one.metric + " (less is better)" * one.turned,
+            one.within.reason or _correlation(one.within.pearson),
+            " to ".join(map(_correlation, one.within.interval or (None,))),
+            *pairs(one.metric, one.order),
+            *pairs(one.metric, trust.systems.order.get(one.metric)),
+        ]
+        for one in trust.captions.metrics
+        if one.within
+    ]
 
 
 def per_video_csv(systems: Mapping[str, Scores]) -> str:

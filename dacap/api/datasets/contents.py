@@ -60,7 +60,7 @@ class OfDataset(Renaming):
 class SystemSerializer(ModelSerializer[System]):
     class Meta:
         model = System
-        fields = ("id", "name", "origin", "updated_at")
+        fields = ("id", "name", "origin", "settings", "updated_at")
 
 
 class SystemViews(OfDataset):

@@ -78,6 +78,9 @@ class DatasetViews(Uploading, Renaming):
     start_prune = jobs.job_action("prune", jobs.PruneSerializer, "Make a pruned training set.")
     start_train = jobs.job_action("train", jobs.TrainSerializer, "Train a captioner.")
     start_caption = jobs.job_action("caption", jobs.CaptionSerializer, "Caption a split.")
+    start_prompt = jobs.job_action(
+        "prompt", jobs.PromptSerializer, "Caption with a pretrained model."
+    )
     start_metrics = jobs.job_action("metrics", jobs.ScoreSerializer, "Compute automatic metrics.")
 
     @extend_schema(request=NewDatasetSerializer)

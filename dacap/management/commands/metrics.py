@@ -1,28 +1,39 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from captioning.errors import UserError
+from captioning.formats.files.json_files import parse_json
+from captioning.formats.files.text import read_text
+from captioning.metrics.learned.options import OPTIONS, MetricOptions, Question
+from dacap.management.asking import asker_for
 from dacap.management.command import DacapCommand, positive, seed
-from dacap.management.flags import add_field_flags, chosen_fields
+from dacap.management.flags import add_field_flags, add_flags, chosen_fields, given
+
+if TYPE_CHECKING:
+    from captioning.metrics.files import Scored
+
+USUAL = "bleu,meteor,rouge,cider"
 
 
 class Command(DacapCommand):
     help = (
-        "Score captions against references with BLEU, METEOR, ROUGE-L, CIDEr and STS, and hold "
-        "those against people's scores. Needs no database."
+        "Score captions against references or videos, and hold the metrics against people's "
+        "scores. Only wmd, match, facts and judge use the database, to keep what they have done."
     )
     needs_home = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("captions", nargs="+", type=Path, metavar="CAPTIONS", help="files, or a folder of them")
-        add("--references", required=True, type=Path, metavar="FILE")
+        add("captions", nargs="*", type=Path, metavar="CAPTIONS", help="files, or a folder of them")
+        add("--references", type=Path, metavar="FILE")
+        add("--videos", type=Path, metavar="FOLDER", help="the videos' files, for match")
         add_field_flags(parser, "the caption")
         add_field_flags(parser, "the reference", "references-")
         add(
             "--metrics",
-            default="bleu,meteor,rouge,cider",
-            help="default: %(default)s. meteor needs Java; sts downloads a model",
+            help=f"default: {USUAL}. meteor needs Java; sts, wmd, match and facts download a "
+            "model; judge asks an endpoint",
         )
         add("--split", choices=["train", "validate", "test"], help="of the references file")
         add(
@@ -31,7 +42,10 @@ class Command(DacapCommand):
             default="dacap",
             help="stanford needs Java, and gives pycocoevalcap's last digit",
         )
-        add("--sts-model", metavar="MODEL", help="a sentence model's name or folder")
+        add("--sts-model", metavar="MODEL", help="a sentence model, for sts and wmd")
+        add_flags(parser, OPTIONS.values())
+        add("--questions", metavar="Q", help="the judge's: overall, detailed or a JSON file")
+        add("--yes", action="store_true", help="do not ask before sending the judge's requests")
         add(
             "--scores",
             action="append",
@@ -49,7 +63,7 @@ class Command(DacapCommand):
             "--human",
             type=Path,
             metavar="FILE",
-            help="ratings, or TRECVID's per-caption scores, to correlate each metric with",
+            help="ratings, or a table of system,video,score, to hold each metric against",
         )
         add("--method", choices=["guarded", "classic"], default="guarded", help="for --human")
         add("--keep-all", action="store_true", help="for --human: turn the filter off")
@@ -57,29 +71,14 @@ class Command(DacapCommand):
         add("--json", action="store_true", help="print everything, as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from captioning.metrics import sts
         from captioning.metrics.analysis import tables
-        from captioning.metrics.files import read_imported, score_files
 
         if options["human"]:
-            from assessment.formats.ratings import score_file
+            from assessment.formats.people import read_people
 
             # Read first, so that a mistake in it does not wait for METEOR.
-            people = score_file(options["human"], options["method"], options["keep_all"])
-        scored = score_files(
-            options["captions"],
-            options["references"],
-            options["metrics"].split(","),
-            split=options["split"],
-            imported=read_imported(
-                options["scores"], options["scores_metric"], options["scores_system"]
-            ),
-            tokenizer=options["tokenizer"],
-            sts_model=options["sts_model"] or sts.DEFAULT,
-            progress=self.progress,
-            caption_fields=chosen_fields(options),
-            reference_fields=chosen_fields(options, "references-"),
-        )
+            people = read_people(options["human"], options["method"], options["keep_all"])
+        scored = self.score(options)
         self.note(*scored.notes)
         document, sections = scored.to_dict(), [tables.render_scores(scored.systems)]
         if options["intervals"]:
@@ -90,10 +89,10 @@ class Command(DacapCommand):
             document["bootstrap"] = uncertainty.to_dict()
             sections.append(tables.render_uncertainty(uncertainty))
         if options["human"]:
-            from assessment.method.ranking.metric_correlation import trust_in_metrics
+            from captioning.metrics.analysis.correlation import correlate
 
-            trust = trust_in_metrics(people, scored.systems)
-            self.note(*(trust.warnings if people.systems else [people.headline]))
+            trust = correlate(scored.systems, people.captions, people.systems)
+            self.note(*([people.why_none] if people.why_none else trust.warnings))
             document["trust"] = {"signature": people.signature, **trust.to_dict()}
             sections.append(tables.render_trust(trust))
         if options["json"]:
@@ -102,3 +101,51 @@ class Command(DacapCommand):
             self.stdout.write("\n\n".join([*sections, f"Signature: {document['signature']}"]))
         if options["per_video"]:
             options["per_video"].write_bytes(tables.per_video_csv(scored.systems).encode())
+
+    def score(self, options: dict[str, Any]) -> "Scored":
+        from captioning.metrics import sts
+        from captioning.metrics.files import only_imported, read_imported, score_files
+        from captioning.metrics.learned.scoring import LEARNED
+        from captioning.metrics.settings import chosen_metrics
+
+        imported = read_imported(
+            options["scores"], options["scores_metric"], options["scores_system"]
+        )
+        named, references = options["metrics"], options["references"]
+        if not options["captions"]:
+            if named or references or not imported:
+                raise UserError("Give files of captions, or only other metrics' --scores.")
+            return only_imported(imported)
+        if named is None and not (references or imported):
+            raise UserError("Give --references, or --metrics match with --videos, or --scores.")
+        metrics = chosen_metrics(
+            (USUAL if named is None and references else named or "").split(",")
+        )
+        chosen = given(options, OPTIONS.values())
+        if options["questions"]:
+            chosen["questions"] = _questions(options["questions"])
+        return score_files(
+            options["captions"],
+            references,
+            metrics,
+            split=options["split"],
+            imported=imported,
+            tokenizer=options["tokenizer"],
+            sts_model=options["sts_model"] or sts.DEFAULT,
+            progress=self.progress,
+            caption_fields=chosen_fields(options),
+            reference_fields=chosen_fields(options, "references-"),
+            videos=options["videos"],
+            options=MetricOptions(**chosen),
+            asker=asker_for(self, options["yes"]) if LEARNED.keys() & metrics else None,
+        )
+
+
+def _questions(named: str) -> tuple[Question, ...]:
+    from assessment.method.questions import PRESETS, choose_questions
+    from assessment.method.ranking.metric_correlation import judge_questions
+
+    if named in PRESETS or not Path(named).is_file():
+        return judge_questions(choose_questions(named)[0])
+    documents = [value for _, value in parse_json(named, read_text(Path(named)))]
+    return judge_questions(choose_questions(documents[0] if len(documents) == 1 else documents)[0])

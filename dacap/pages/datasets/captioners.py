@@ -17,6 +17,7 @@ from captioning.jobs import start_job
 from captioning.models import Captioner, Dataset, TrainingSet, VideoFeatures
 from captioning.networks.settings import MAX_BEAM
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES
+from dacap.pages.datasets.asking import Prompt
 from dacap.pages.forms import SPLITS, ActionForm, name_field, number_field, page, tick_field
 from dacap.pages.jobs import recent_jobs
 
@@ -108,7 +109,7 @@ def workbench(request: HttpRequest, pk: int) -> HttpResponse:
         "captioners": Captioner.objects.select_related("dataset"),
         **recent_jobs(dataset.jobs),
     }
-    offered = (form(request, dataset) for form in (Extract, Prune, Train, Generate))
+    offered = (form(request, dataset) for form in (Prompt, Extract, Prune, Train, Generate))
     return page(request, "datasets/captioners.html", context, *offered)
 
 

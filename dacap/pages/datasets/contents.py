@@ -19,12 +19,11 @@ from captioning.datasets.browsing import (
     standings,
 )
 from captioning.datasets.queries import HAS_REFERENCES, captions_of, redo_notes, split_dataset
-from captioning.jobs import start_job
 from captioning.metrics.analysis.tables import shown
 from captioning.metrics.scores import in_order
-from captioning.metrics.settings import QUICK
 from captioning.models import Caption, Dataset, Reference, Split, System, Video
 from dacap.pages.campaigns.overview import listed_campaigns
+from dacap.pages.datasets.asking import MetricsForm
 from dacap.pages.forms import (
     SPLITS,
     ActionForm,
@@ -32,7 +31,6 @@ from dacap.pages.forms import (
     number_field,
     page,
     page_of,
-    slow_metrics_field,
     tick_field,
 )
 from dacap.pages.jobs import recent_jobs
@@ -57,18 +55,6 @@ class SplitForm(ActionForm[Dataset]):
             return render(self.request, "datasets/resplit.html", context)
         sizes = split_dataset(self.subject, *drawing, redo=given["redo"])
         return self.done("Split into " + ", ".join(f"{n:,} {s}" for s, n in sizes.items()) + ".")
-
-
-class MetricsForm(ActionForm[Dataset]):
-    do, button = "metrics", "Compute"
-    metrics = slow_metrics_field()
-
-    def perform(self) -> HttpResponse:
-        metrics = [*QUICK, *self.cleaned_data["metrics"]]
-        start_job("metrics", self.subject, split=_split(self.request), metrics=metrics)
-        return self.done(
-            "The metrics will appear as they are computed.", self.request.get_full_path()
-        )
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from captioning.errors import UserError
@@ -132,3 +133,51 @@ def test_the_spearman_matrix_of_trecvid_2020(metrics):
     # CIDEr swaps one pair of neighbours among the six.
     assert with_people["CIDEr"] == pytest.approx(1 - 6 * 2 / (6 * 35))
     assert result["systems"]["PicSOM"]["CIDEr"] == pytest.approx(0.19967580681195993, abs=1e-9)
+
+
+def test_a_metric_that_knows_only_the_image_is_found_out_on_thumb(dacap):
+    rows = list(map(json.loads, needs.data("thumb/ratings.jsonl").read_bytes().splitlines()))
+    frame = pd.DataFrame(rows).rename(columns={"SYS": "system", "seg_id": "video"})
+    frame = frame.assign(score=frame["human_score"], faults=5 - frame["P"])
+    frame["image"] = frame.groupby("video")["score"].transform("mean")
+    frame[["system", "video", "score"]].to_csv("people.csv", index=False)
+    frame[["system", "video", "image", "faults"]].to_csv("scores.csv", index=False)
+    arguments = "metrics", "--scores=scores.csv", "--human=people.csv"
+
+    trust = json.loads(dacap(*arguments, "--json"))["trust"]
+    faults, image = trust["captions"]["metrics"]
+    assert image["pearson"] == pytest.approx(0.66, abs=0.005)
+    assert (image["within"]["pearson"], image["order"]["accuracy"]) == (None, 0.5)
+    assert faults["turned"] and faults["order"]["accuracy"] > 0.6
+    assert trust["headline"].startswith("faults follows people most closely")
+    assert "it ties every pair" in dacap(*arguments)
+    alone = dacap(*arguments, "--scores-metric=image")
+    assert "No metric is shown to order a video's captions as people do." in alone
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("p.csv", "system,video,score\ngood,1,-300\ngood,2,500\ngood,3,900\ngood,3,-700\n"),
+        ("p.csv", "Rater;Model;Video ID;Stars\nx;good;1;1,5\ny;good;2;2,5\nx;good;3;2\n"),
+        ("p.json", '{"good": {"1": 1, "2": 5, "3": 3}}'),
+    ],
+)
+def test_people_may_be_any_table_on_any_scale_and_need_no_references(dacap, name, content):
+    Path(name).write_text(content)
+    Path("s.csv").write_text("system,video,mine\ngood,1,0\ngood,2,2\ngood,3,1\n")
+    for captions in [], ["good.json"]:
+        printed = dacap("metrics", *captions, "--scores=s.csv", f"--human={name}", "--json")
+        [mine] = json.loads(printed)["trust"]["captions"]["metrics"]
+        assert (mine["n"], mine["pearson"]) == (3, pytest.approx(1))
+
+
+def test_what_is_missing_is_named(dacap):
+    Path("p.csv").write_text("system,video,precision,recall\ngood,1,4,5\n")
+    for arguments, message in (
+        (["good.json"], "Give --references, or"),
+        ([], "Give files of captions"),
+        (["good.json", "--human=p.csv"], r"several scores a caption \(precision, recall\)"),
+    ):
+        with pytest.raises(UserError, match=message):
+            dacap("metrics", *arguments)

@@ -1,0 +1,110 @@
+"""What comparing systems needs of a metric: that it orders captions of one video as people do.
+
+A correlation over all captions also rewards knowing which videos are easy. Tables here have a row
+for each system and a column for each video, with NaN where a caption lacks a score.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from captioning.metrics.ngrams.index import Floats
+from captioning.support.significance import LEVEL
+
+SURE = 0.95
+# Fewer could all agree by luck, 5% of the time or more, where people agree less often than SURE.
+FEWEST_BEYOND = 59
+# Captions of one video are not independent evidence.
+FEWEST_VIDEOS = 30
+
+
+@dataclass(frozen=True)
+class Within:
+    """Pearson's r, after each video's mean is taken from the metric's scores and people's."""
+
+    videos: int  # those with two captions or more
+    pearson: float | None
+    interval: tuple[float, float] | None  # 95%, by the jackknife over videos
+    reason: str = ""  # why there is no figure
+
+
+@dataclass(frozen=True)
+class Order:
+    """Over the pairs that people do not tie. A pair that the metric ties counts as a half."""
+
+    pairs: int
+    accuracy: float | None
+    # The least gap in the metric such that people agree on 95% of the pairs so far apart or more.
+    gap: float | None
+    beyond: int  # how many pairs those are
+    reason: str = ""  # why there is no gap
+
+
+def within_videos(metric: Floats, people: Floats) -> Within:
+    both = np.isfinite(metric) & np.isfinite(people)
+    shared = both.sum(axis=0) > 1
+    videos = int(shared.sum())
+    if videos < 3:
+        return Within(videos, None, None, "too few videos")
+    x, y = (_centred(np.where(both, table, np.nan)[:, shared]) for table in (metric, people))
+    if not (x.any() and y.any()):
+        return Within(videos, None, None, f"{'people tie' if x.any() else 'it ties'} every pair")
+    sums = np.array([x * y, x * x, y * y]).sum(axis=1)
+    xy, xx, yy = sums.sum(axis=1)
+    r = float(np.clip(xy / np.sqrt(xx * yy), -1, 1))
+    xy, xx, yy = sums.sum(axis=1, keepdims=True) - sums
+    if videos < FEWEST_VIDEOS or not (xx * yy > 0).all():
+        return Within(videos, r, None)
+    # On Fisher's scale, where r is near normal.
+    fisher = np.arctanh(np.clip([r, *xy / np.sqrt(xx * yy)], -1 + 1e-12, 1 - 1e-12))
+    reach = stats.t.isf(LEVEL / 2, videos - 1) * np.sqrt((videos - 1) * fisher[1:].var())
+    return Within(videos, r, (float(np.tanh(fisher[0] - reach)), float(np.tanh(fisher[0] + reach))))
+
+
+def order_of_captions(metric: Floats, people: Floats) -> Order:
+    order = _order(_leads(metric, people))
+    videos = (np.isfinite(metric + people).sum(axis=0) > 1).sum()
+    if order.pairs and videos < FEWEST_VIDEOS:
+        return Order(order.pairs, order.accuracy, None, 0, "too few videos")
+    return order
+
+
+def order_of_systems(metric: Floats, people: Floats) -> Order:
+    """From one score for each system."""
+    return _order(_leads(metric[:, None], people[:, None]))
+
+
+def _centred(table: Floats) -> Floats:
+    centred = np.nan_to_num(table - np.nanmean(table, axis=0))
+    return np.where(np.abs(centred) > _rounding(table), centred, 0)
+
+
+def _rounding(table: Floats) -> float:
+    return 1e-12 * float(np.abs(np.nan_to_num(table)).max(initial=0))
+
+
+def _leads(metric: Floats, people: Floats) -> Floats:
+    """For each pair in a column, the metric's lead for the one that people prefer."""
+    leads, tied = [np.empty(0)], _rounding(people)
+    for row in range(1, len(metric)):
+        gap, preference = metric[row] - metric[:row], people[row] - people[:row]
+        leads.append((gap * np.sign(preference))[np.isfinite(gap) & (np.abs(preference) > tied)])
+    return np.concatenate(leads)
+
+
+def _order(leads: Floats) -> Order:
+    if not len(leads):
+        return Order(0, None, None, 0, "no pairs")
+    tied = _rounding(leads)
+    right, wrong = np.sort(leads[leads > tied]), np.sort(-leads[leads < -tied])
+    accuracy = 0.5 + (len(right) - len(wrong)) / (2 * len(leads))
+    if len(leads) < FEWEST_BEYOND:
+        return Order(len(leads), accuracy, None, 0, "too few pairs")
+    # Gaps that differ only by rounding are one gap.
+    agreeing, against = (len(own) - np.searchsorted(own, right - tied) for own in (right, wrong))
+    beyond = agreeing + against
+    sure = np.flatnonzero((agreeing >= SURE * beyond) & (beyond >= FEWEST_BEYOND))
+    if not len(sure):
+        return Order(len(leads), accuracy, None, 0, "not reached")
+    return Order(len(leads), accuracy, float(right[sure[0]]), int(beyond[sure[0]]))

@@ -1,0 +1,39 @@
+"""Cutting a text into sentences, and into pieces that a model can read whole."""
+
+import re
+from collections.abc import Callable
+
+# A full stop ends a sentence unless it follows an initial or one of these.
+_SHORTENED = ("Mr", "Mrs", "Ms", "Dr", "St", "Mt", "Jr", "vs", "e.g", "i.e", "[A-Z]")
+_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED)
+_BREAK = re.compile(
+    rf"{_NOT_SHORTENED}(?<=[.!?])\s+|(?<=[.!?][\"'”’)])\s+(?=[A-Z])|(?<=[。！？])|\n"  # noqa: RUF001
+)
+_LIST_MARK = re.compile(r"^\s*(?:[-*•#]+|\d{1,2}[.)])\s+", re.MULTILINE)
+
+
+def sentences(text: str) -> list[str]:
+    parts = _BREAK.split(_LIST_MARK.sub("", text))
+    return [" ".join(part.split()) for part in parts if any(map(str.isalnum, part))]
+
+
+def pieces(text: str, fits: Callable[[str], bool]) -> list[str]:
+    """The text, halved as often as it takes: between words, or anywhere if it has no spaces."""
+    if len(text) < 2 or fits(text):
+        return [text]
+    middle = len(text) // 2
+    spaces = [space.start() for space in re.finditer(" ", text)]
+    cut = min(spaces, key=lambda place: abs(place - middle), default=middle)
+    return [*pieces(text[:cut], fits), *pieces(text[cut:].lstrip(), fits)]
+
+
+def passages(parts: list[str], fits: Callable[[str], bool]) -> list[str]:
+    """Runs of sentences, each as long as fits. Each begins with the last one's last, if it can."""
+    runs: list[list[str]] = []
+    for part in parts:
+        last = runs[-1] if runs else []
+        if last and fits(" ".join([*last, part])):
+            last.append(part)
+        else:
+            runs.append([last[-1], part] if last and fits(f"{last[-1]} {part}") else [part])
+    return [" ".join(run) for run in runs]
