@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from assessment.method import score
-from benchmarks.rounds import Study, any_difference
+from benchmarks.paid_studies import Study
+from benchmarks.rounds import any_difference
 from benchmarks.screens import POINTS
 
 QUESTIONS = ("accuracy", "coverage", "fluency")

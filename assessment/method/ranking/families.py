@@ -54,6 +54,12 @@ class Families:
         looks = sum(own <= set(look.systems) for look in self.course.looks)
         return nominal_level(LEVEL, self._schedule[:looks] or ((1 / self.course.rounds, 1),))
 
+    def share_of_error(self, pairs: int) -> float:
+        """The last look's strictest level, against a single test's."""
+        if not self.course or not self.course.looks:
+            return 1.0
+        return nominal_level(LEVEL / pairs, self._schedule) / (LEVEL / pairs)
+
     def _family(self, name: str) -> int:
         if name in self.joined:
             return max(self.joined[name], 0)
@@ -98,4 +104,9 @@ class Families:
         for between in range(size):
             above = np.minimum(above, np.maximum.outer(above[:, between], above[between]))
         np.fill_diagonal(above, 1)
-        return above, np.minimum(no_worse * max(len(i), 1), 1)
+        if self.margin is None:
+            return above, no_worse
+        no_worse = np.minimum(no_worse * max(len(i), 1), above)
+        for between in range(size):
+            no_worse = np.minimum(no_worse, np.maximum.outer(no_worse[:, between], above[between]))
+        return above, no_worse

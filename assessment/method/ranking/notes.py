@@ -204,7 +204,7 @@ def on_lengths(lengths: Lengths | None) -> Iterator[str]:
     if not lengths or not lengths.pairs:
         return
     if lengths.per_doubling is None:
-        yield "Lengths vary too little within systems and videos to tell how scores go with them."
+        yield "Lengths vary too little, or over too few videos, to tell how scores go with them."
     elif apart := [f"{p.better} and {p.worse}" for p in lengths.pairs if p.gap is None]:
         yield (
             "These pairs' lengths do not overlap enough to tell their gap at equal length: "

@@ -93,7 +93,7 @@ def rank(
         apart.append(HumanScore(**asdict(rows[own]), pairs=compare(matches, corrected=False)))
     human = apart.pop() if captions.human else None
     apart.sort(key=lambda row: -row.z)
-    gap = typical_detectable_gap(order, errors, method)
+    gap = typical_detectable_gap(order, errors, method, families.share_of_error(len(pairs) or 1))
     return Ranking(systems, human, pairs, gap, tuple(apart))
 
 
@@ -160,7 +160,9 @@ def find_clusters(size: int, significant: Flags) -> list[int]:
     return [int(cluster) for cluster in np.cumsum(starts)]
 
 
-def typical_detectable_gap(systems: Codes, errors: Errors, method: str) -> float | None:
+def typical_detectable_gap(
+    systems: Codes, errors: Errors, method: str, share_of_error: float = 1.0
+) -> float | None:
     """The median over the pairs of systems that can be tested and do not share every caption."""
     i, j = (systems[places] for places in np.triu_indices(len(systems), 1))
     error = errors.error[i, j]
@@ -171,5 +173,5 @@ def typical_detectable_gap(systems: Codes, errors: Errors, method: str) -> float
         # The rank-sum test does not pair captions by video.
         error = np.hypot(errors.error[i, i], errors.error[j, j])
     freedom = errors.freedom[i, j][usable]
-    gaps = uncertainty.detectable_gap(error[usable], freedom, method, len(systems))
+    gaps = uncertainty.detectable_gap(error[usable], freedom, method, len(systems), share_of_error)
     return optional(np.median(gaps))

@@ -139,7 +139,9 @@ def two_sided_p(gap: Numbers, error: Numbers, freedom: Numbers, videos: Codes) -
     return np.where((gap > NO_ERROR) & np.isfinite(p), p, 1.0)
 
 
-def detectable_gap(error: Numbers, freedom: Numbers, method: str, systems: int) -> Numbers:
+def detectable_gap(
+    error: Numbers, freedom: Numbers, method: str, systems: int, share_of_error: float = 1.0
+) -> Numbers:
     """The true gap that the method's test finds in 80% of studies.
 
     Guarded's pair is taken to face Holm's strictest level, as it does when no other gap is real.
@@ -148,7 +150,7 @@ def detectable_gap(error: Numbers, freedom: Numbers, method: str, systems: int) 
         # A rank-sum test has 3/π of a t-test's efficiency on normal scores.
         level, error = LEVEL, error * np.sqrt(np.pi / 3)
     else:
-        level = LEVEL / (systems * (systems - 1))
+        level = share_of_error * LEVEL / (systems * (systems - 1))
     critical = stats.t.isf(level, freedom)
     # Only the noncentral t is close enough with few degrees of freedom.
     return np.asarray(error * special.nctdtrinc(freedom, 1 - POWER, critical))

@@ -21,6 +21,10 @@ def read_questions(
 ) -> tuple[Codes, list[str]]:
     """`place` is each row's assessor, HIT, system, video and kind."""
     question, names = columns.encode(frame, "question")
+    if len(names) > 1:
+        # Names that differ only in case are one question, as it is first spelt.
+        folded = columns.encode(frame, "question", lambda text: text.strip().casefold())[0]
+        question, names = folded, [names[code] for code in question[columns.first_rows(folded)]]
     blank, given = columns.is_blank(question, names), [name for name in names if name]
     if len(given) < 2 or not _are_questions(question, blank, columns.combine(*place), video):
         return np.zeros(len(frame), np.intp), given if len(given) == 1 else [OVERALL]

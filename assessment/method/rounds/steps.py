@@ -180,7 +180,9 @@ def _with_look(course: Course, measured: Measured, laid_out: int, rows: int) -> 
     course = replace(course, margin=measured.margin, headline=measured.headline)
     families = measured.families(replace(course, looks=(*course.looks, look)), measured.decisive)
     settled = _settled(families)
-    rivals = [name for name in course.remaining if name in families.founders]
+    order = [captions.names[s] for s in best_first(captions, found.errors)]
+    contenders = set(course.remaining) & set(families.founders)
+    rivals = [name for name in dict.fromkeys([*order, *course.remaining]) if name in contenders]
     still_open = _still_open(course.until, rivals, settled)
     shown = [name for name, role in rules.roles.items() if role == Role.OUT_OF_COMPETITION]
     remaining = [n for n in course.remaining if still_open and (n in still_open or n in shown)]
@@ -218,11 +220,13 @@ def _settled(families: Families) -> tuple[Settled, ...]:
 
 
 def _still_open(until: str, rivals: list[str], settled: tuple[Settled, ...]) -> list[str]:
-    """The systems whose place is not settled. There are none once the question is answered."""
+    """Of `rivals`, best first, those whose place is not settled: none once there is an answer."""
     closed = {frozenset(pair[:2]) for pair in settled}
     if until == "best":
         beaten = {pair.worse for pair in settled if pair.finding == "differ"}
         rivals = [name for name in rivals if name not in beaten]
     unsettled = [a for a in rivals if any(a != b and {a, b} not in closed for b in rivals)]
-    # One that is the same as all its rivals, within the margin, is as good as the best.
-    return [] if until == "best" and unsettled != rivals else unsettled
+    if until == "best":
+        # A leader that is the same as all its rivals, within the margin, is as good as any.
+        return rivals if rivals and rivals[0] in unsettled else []
+    return unsettled

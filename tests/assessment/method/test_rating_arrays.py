@@ -43,7 +43,14 @@ def answers(**columns):
 
 
 @pytest.mark.parametrize(
-    "columns", [{}, {"item": list("iijj")}, {"item": list("ijkl")}, {"screen": [1, 1, 2, 2]}]
+    "columns",
+    [
+        {},
+        {"question": ["coverage", "accuracy", "Coverage ", "ACCURACY"]},
+        {"item": list("iijj")},
+        {"item": list("ijkl")},
+        {"screen": [1, 1, 2, 2]},
+    ],
 )
 def test_an_item_has_a_rating_for_each_question(columns):
     ratings = check_ratings(answers(score=[1, 2, 3, 4], **columns))

@@ -7,7 +7,8 @@ import pytest
 from assessment.formats.ratings import score_file, write_ratings
 from assessment.method import score
 from assessment.method.rounds.late import Joining, plan_joining
-from benchmarks.rounds import Study, late_system
+from benchmarks.paid_studies import Study
+from benchmarks.rounds import late_system
 from captioning.errors import UserError
 
 

@@ -6,12 +6,14 @@ import pytest
 
 from assessment.formats.ratings import score_file, write_ratings
 from assessment.method import Overrule, Rounds, score
+from assessment.method.ranking.families import Families
+from assessment.method.result.looks import Course, Look, Trial
 from assessment.method.rounds.size import expected_share, greatest_videos
 from assessment.method.signature import only_differences
 from assessment.results.reports.text import render_result
 from benchmarks import rounds as simulated
+from benchmarks.paid_studies import Study
 from benchmarks.questions import with_questions
-from benchmarks.rounds import Study
 from captioning.errors import UserError
 from tests.rated import as_json
 
@@ -38,6 +40,7 @@ def test_beaten_systems_leave_and_equal_ones_spend_the_videos(finished):
     assert [system.cluster for system in result.systems] == [1, 1, 2, 3]
     assert "|until:best|looks:3/3|spending:t^1.5|ended:videos|" in result.signature
     assert "because the videos were spent" in " ".join(result.notes)
+    assert {pair.within_margin for pair in result.pairs} == {None}
     assert any("tends to be too large" in note for note in result.notes)
     assert "allowing for the looks" in render_result(result)
 
@@ -183,6 +186,20 @@ def test_a_margin_ends_a_study_of_equal_systems():
     assert (rounds.course.ended, rounds.course.videos_used < 600) == ("answered", True)
     assert " is the same as " in result.headline
     assert "|margin:0.4|" in result.signature
+
+
+def test_the_leader_is_no_worse_than_a_system_that_its_equal_beat():
+    trials = (
+        Trial("A", "B", 0, 1, 1e-6, 1e-6),
+        Trial("A", "C", 0.3, 0.5),
+        Trial("B", "C", 0.3, 1e-6),
+    )
+    look = Look(10, 1, 10, 30, 30, tuple("ABC"), {"": trials})
+    above, no_worse = Families(
+        0.1, course=Course("best", tuple("ABC"), 10, 1, 0.1, looks=(look,))
+    ).by_looks
+    assert above[0, 2] > 0.05 > no_worse[0, 2]
+    assert no_worse[2, 0] == 1
 
 
 def test_the_margins_findings_are_those_of_the_interval(finished):
