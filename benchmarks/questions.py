@@ -32,9 +32,9 @@ def rated(
 
 
 def with_questions(ratings: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    def answers() -> pd.Series:
+    def answers() -> np.ndarray:
         noise = rng.normal(0, POINTS * OWN_NOISE, ratings["item"].max() + 1)[ratings["item"]]
-        return (ratings["score"] + noise).round().clip(0, 100)
+        return np.asarray(ratings["score"] + noise).round().clip(0, 100)
 
     return pd.concat([ratings.assign(question=name, score=answers()) for name in QUESTIONS])
 

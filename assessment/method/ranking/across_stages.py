@@ -70,7 +70,7 @@ def with_stage_levels(
         beside = cells.take(on_its_videos & (its_ties[cells.system] | (cells.system == own)))
         parts.append(_by_video(beside, size, own))
     terms, losses = (Terms.joined(side) for side in zip(*parts, strict=True))
-    if not linked(parts[0][0].z[:, founder]) or not terms.weight[:, ~founder].any(axis=0).all():
+    if not linked(parts[0][0].z[:, founder]) or not terms.weighted[:, ~founder].any(axis=0).all():
         return None
     model = Model(terms, founder)
 
@@ -88,10 +88,10 @@ def with_stage_levels(
     moved = ~founder | (ordinary.stage > 0).any()
     if not moved.all():
         levels = (z[:size] if errors.levels is None else errors.levels).copy()
-        earlier, placed = levels.copy(), z[:size].copy()
+        placed = z[:size].copy()
         for own in sorted(ties, key=lambda late: rounds[late]):
             lead = model.levels[own] - model.levels[ties[own]].mean()
-            earlier[own] = levels[own] = earlier[ties[own]].mean() + lead
+            levels[own] = levels[ties[own]].mean() + lead
             placed[own] = placed[ties[own]].mean() + lead
     z[:size] = placed
 

@@ -121,8 +121,8 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
 
     hit = number_hits(frame)
     place = (assessor, hit, system, video, kind)
-    question, questions = read_questions(frame, place, video)
     rating = item = number_ratings(frame, assessor)
+    question, questions = read_questions(frame, place, video, item, score)
     if len(questions) > 1:
         item = join_answers(item, place, question)
         rating = columns.combine(item, question)

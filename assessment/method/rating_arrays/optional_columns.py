@@ -17,7 +17,7 @@ NOT_GIVEN = ("", "na", "n/a", "nan", "null", "none", "-")
 
 
 def read_questions(
-    frame: pd.DataFrame, place: tuple[Codes, ...], video: Codes
+    frame: pd.DataFrame, place: tuple[Codes, ...], video: Codes, item: Codes, score: Numbers
 ) -> tuple[Codes, list[str]]:
     """`place` is each row's assessor, HIT, system, video and kind."""
     question, names = columns.encode(frame, "question")
@@ -26,7 +26,11 @@ def read_questions(
         folded = columns.encode(frame, "question", lambda text: text.strip().casefold())[0]
         question, names = folded, [names[code] for code in question[columns.first_rows(folded)]]
     blank, given = columns.is_blank(question, names), [name for name in names if name]
-    if len(given) < 2 or not _are_questions(question, blank, columns.combine(*place), video):
+    if len(given) < 2 or not (
+        # Only its questions can give one item two scores.
+        (score != score[columns.first_rows(item)[item]]).any()
+        or _are_questions(question, blank, columns.combine(*place), video)
+    ):
         return np.zeros(len(frame), np.intp), given if len(given) == 1 else [OVERALL]
     columns.refuse(frame, blank, lambda _: "the question is empty")
     in_order = columns.combine(question)
