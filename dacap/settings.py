@@ -93,6 +93,8 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "campaign-layout": {"function": "assessment.results.metric_jobs.build_campaign"},
     "campaign-metrics": {"function": "assessment.results.metric_jobs.score_campaign"},
 }
+# Functions that the worker of the cpu queue calls every few seconds.
+CHORES = ["assessment.crowds.tending.tend_rounds"]
 
 MEDIA_ROOT = HOME / "files"
 S3_BUCKET = os.environ.get("DACAP_S3_BUCKET", "")

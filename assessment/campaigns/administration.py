@@ -52,6 +52,8 @@ def check_settings(campaign: Campaign) -> None:
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
         raise UserError(f"{CHANGEABLE[field].title}: {messages[0]}") from error
+    if campaign.budget is not None and not 0 < (campaign.reward or 0) <= campaign.budget:
+        raise UserError("A budget needs a pay for one HIT (--reward), and room for one HIT.")
     if campaign.attempts_per_hit < campaign.assessors_per_hit:
         raise UserError("The cap on attempts cannot be lower than the assessors that a HIT needs.")
 

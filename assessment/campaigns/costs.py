@@ -1,5 +1,6 @@
 """What a campaign has come to so far, and the most that it can."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from assessment.collection.earnings import PAY, earning
+from assessment.method.design import slots_for
 from assessment.models import Assignment, Campaign, ErasedAttempt
 from captioning.errors import count
 
@@ -17,7 +19,7 @@ class Costs:
     """Before any platform's fee. An amount is None where the pay for some HIT was not set."""
 
     earned: Decimal | None
-    # If every HIT used up its attempts.
+    # If every HIT used up its attempts, every round was needed, and the budget allowed it.
     most_hits: int
     most: Decimal | None
 
@@ -40,9 +42,26 @@ def campaign_costs(campaign: Campaign) -> Costs:
     used = Counter(hit for hit, _ in taken)
     hits = campaign.hits.values_list("pk", "shared")
     free = sum(max(campaign.cap(shared) - used[hit], 0) for hit, shared in hits)
-    reward = highest_reward(campaign)
+    free += hits_to_come(campaign) * campaign.attempts_per_hit
+    reward, spent = highest_reward(campaign), _total(taken)
+    if campaign.budget is not None and reward and spent is not None:
+        free = max(min(free, int((campaign.budget - spent) / reward)), 0)
     to_come = [(0, None if reward is None else free * reward)] if free else []
     return Costs(_total(done), len(taken) + free, _total(taken + to_come))
+
+
+def hits_to_come(campaign: Campaign) -> int:
+    """The most that rounds which are yet to be laid out can have."""
+    if not campaign.until or not campaign.held_rounds.filter(ended_at=None, joining=None).exists():
+        return 0
+    return most_hits(campaign, (campaign.most_videos or 0) - campaign.videos)
+
+
+def most_hits(campaign: Campaign, videos: int) -> int:
+    """For so many videos of a campaign in rounds, if no system left and none shared a caption."""
+    first = campaign.held_rounds.values("systems", "videos").get(number=1)
+    slots = slots_for(len(first["systems"]), campaign.per_screen)
+    return math.ceil(videos / first["videos"]) * campaign.design.hits_for(first["videos"] * slots)
 
 
 def highest_reward(campaign: Campaign) -> Decimal | None:

@@ -12,6 +12,9 @@ from assessment.campaigns.sample import (
     captions_to_judge,
     check_sample_size,
     copy_videos,
+    first_round,
+    on_differences,
+    rank_differences,
     strip_captions,
     suspect_notes,
 )
@@ -52,9 +55,13 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
     clips = copy_videos(dataset, split, captions, chosen.seed, notes, chosen.missing == "empty")
     if chosen.strip_reasoning:
         strip_captions(clips)
-    pool = sum(clip.rank is not None for clip in clips)
+    pool, agreed = sum(clip.rank is not None for clip in clips), None
     check_sample_size(chosen.videos, pool)
-    sample = ranked(clips, 0, chosen.videos or pool)
+    if chosen.only_differences:
+        agreed = rank_differences(clips, chosen.uniform_text)
+        notes.append(on_differences(pool - agreed, pool))
+    videos = min(chosen.videos or pool, pool - (agreed or 0))
+    sample = ranked(clips, 0, first_round(chosen, captions, videos))
     plain = [for_layout(clip) for clip in sample]
     design, design_notes = design_for(chosen, plain, len(sample))
     notes += suspect_notes([for_layout(clip) for clip in clips])
@@ -64,6 +71,8 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
         simulated=dataset.simulated,
         system_items=design.system_items,
         long_text=design.long_text,
+        most_videos=videos if chosen.until else None,
+        agreed_videos=agreed,
         notes=notes + design_notes + choose_questions(chosen.questions)[1],
     )
     if not design.long_text:
@@ -84,7 +93,7 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
     campaign.questions = [] if chosen.asked == (USUAL,) else [*map(asdict, chosen.asked)]
     check_settings(campaign)
     hits = lay_out(campaign, clips, 0, len(sample), design, progress)
-    chosen.attempts_for(len(hits))
+    chosen.attempts_for(len(hits) * (chosen.rounds if chosen.until else 1))
     return Draft(campaign, clips, hits, chosen.shared_among(len(hits)))
 
 
@@ -104,6 +113,8 @@ def create_campaign(
             clip.campaign = campaign
         store_hits(campaign, Clip.objects.bulk_create(draft.clips, batch_size=500), draft.hits)
         campaign.hits.filter(number__lte=draft.shared).update(shared=True)
+        if campaign.until:
+            campaign.held_rounds.create(number=1, systems=campaign.systems, videos=campaign.videos)
     return campaign
 
 

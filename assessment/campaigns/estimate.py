@@ -12,7 +12,15 @@ from django.db.models import Exists, OuterRef
 
 from assessment.campaigns.creating import default_split, draft_campaign
 from assessment.campaigns.options import CampaignOptions
-from assessment.campaigns.sample import check_sample_size, gap_notes, sample_order, suspect_notes
+from assessment.campaigns.sample import (
+    check_sample_size,
+    differ,
+    first_round,
+    gap_notes,
+    on_differences,
+    sample_order,
+    suspect_notes,
+)
 from assessment.campaigns.sizing import (
     TYPICAL_VIDEO_SECONDS,
     design_for,
@@ -77,6 +85,9 @@ class Estimate:
     hours_for_usual_gap: float | None = None
     # Whether it has the controls for descriptions.
     long_text: bool = False
+    # In rounds, the figures above are the greatest. These are for systems one such gap apart.
+    expected_hours: float | None = None
+    expected_cost: Decimal | None = None
 
 
 def estimate_campaign(dataset: Dataset, **options: Any) -> Estimate:
@@ -91,32 +102,55 @@ class _Survey(NamedTuple):
     pool: list[str]
     clips: list[layout.Clip]
     notes: list[str]
+    # Of all the videos, those that can be rated. Gaps are scaled back by it.
+    share: float = 1
 
 
 def _survey(dataset: Dataset, chosen: CampaignOptions) -> _Survey:
     systems, pool, notes = rateable(dataset, chosen)
     check_sample_size(chosen.videos, len(pool))
+    share = 1.0
+    if chosen.only_differences:
+        differing = _differing(systems, pool, chosen)
+        notes.append(on_differences(len(differing), len(pool)))
+        pool, share = differing, len(differing) / len(pool)
     sample = pool[: chosen.videos]
     read = first_clips(dataset, sample, systems, chosen)
     notes += suspect_notes(read)
     if len(read) < len(sample):
         notes.append(f"The first {len(read):,} videos' captions were checked. Creating checks all.")
-    return _Survey(systems, pool, read, notes)
+    return _Survey(systems, pool, read, notes, share)
+
+
+def _differing(
+    systems: Sequence[System], pool: Sequence[str], chosen: CampaignOptions
+) -> list[str]:
+    texts = defaultdict(list)
+    for video, text in Caption.objects.filter(system__in=systems).values_list(
+        "video__name", "text"
+    ):
+        texts[video].append(strip_reasoning(text) if chosen.strip_reasoning else text)
+    whole = (texts[video] + [""] * (len(systems) - len(texts[video])) for video in pool)
+    return [
+        video for video, own in zip(pool, whole, strict=True) if differ(own, chosen.uniform_text)
+    ]
 
 
 def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Estimate:
     chosen = CampaignOptions(**options)
-    systems, pool, read, notes = survey
+    systems, pool, read, notes, share = survey
     sample = pool[: chosen.videos]
     captions = round(len(layout.system_items(read, chosen.uniform_text)) * len(sample) / len(read))
-    design, design_notes = design_for(chosen, read, len(sample))
+    at_once = first_round(chosen, (system.name for system in systems), len(sample))
+    design, design_notes = design_for(chosen, read, at_once)
+    rounds = chosen.rounds if chosen.until else 1
     per_screen = design.per_screen
     slots = round(layout.slots_in(read, per_screen, chosen.uniform_text) * len(sample) / len(read))
-    hits = design.hits_for(slots)
+    hits = rounds * design.hits_for(math.ceil(slots / rounds))
     trial = read[: math.ceil(CAPTIONS_LAID_OUT / len(systems))]
     if not _lays_out(trial, design, chosen):
         # The rest of the split may lend what the controls lack. If not, this says why.
-        hits = len(draft_campaign(dataset, **options).hits)
+        hits = rounds * len(draft_campaign(dataset, **options).hits)
 
     items = slots / hits + design.control_items
     seconds = design.seconds(effort_for(chosen, read), items)
@@ -124,7 +158,10 @@ def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Est
     minutes, attempts, reward = seconds / 60, chosen.attempts_for(hits), chosen.reward
     people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
     people = min(chosen.assessors or people, attempts)
-    gap, power_notes = _detectable_gap(chosen, per_screen, len(systems), len(sample), people)
+    study = _study(chosen, design, read)
+    gap, power_notes = _detectable_gap(chosen, study, len(sample), people)
+    expected = study.expected_share(people) if chosen.until else None
+    most = None if reward is None else (attempts + hits * (chosen.cap - chosen.ratings)) * reward
     leaks = leakage_notes(dataset, (system.name for system in systems), sample)
     return Estimate(
         videos=len(sample),
@@ -138,16 +175,18 @@ def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Est
         hours=attempts * minutes / 60,
         cost=None if reward is None else attempts * reward,
         hourly_pay=None if reward is None else float(reward) * 60 / minutes,
-        detectable_gap=gap,
+        detectable_gap=gap and gap * share,
         notes=(*notes, *design_notes, *choose_questions(chosen.questions)[1], *power_notes, *leaks),
         assessors=people,
         per_screen=per_screen,
-        hours_for_usual_gap=_hours_for_usual_gap(chosen, design, read),
+        hours_for_usual_gap=_hours_for_usual_gap(study),
         long_text=design.long_text,
         power_notes=tuple(power_notes),
-        most_cost=None
-        if reward is None
-        else (attempts + hits * (chosen.cap - chosen.ratings)) * reward,
+        most_cost=most and min(most, chosen.budget or most),
+        expected_hours=expected and expected * attempts * minutes / 60,
+        expected_cost=round(Decimal(expected) * attempts * reward, 2)
+        if expected and reward
+        else None,
     )
 
 
@@ -174,30 +213,32 @@ def compare_designs(dataset: Dataset, **options: Any) -> list[Estimate]:
     return sorted([single, several], key=lambda design: design.hours_for_usual_gap or 0)
 
 
-def _hours_for_usual_gap(
-    chosen: CampaignOptions, design: Design, clips: Sequence[layout.Clip]
-) -> float | None:
-    systems, effort = len(clips[0].captions), effort_for(chosen, clips)
-    if systems < 2:
-        return None
-    study = Study(systems, effort.seconds(design.per_screen), 0, chosen.method, 1, 1, 0, DROPPED)
-    study = replace(
-        study,
+def _study(chosen: CampaignOptions, design: Design, clips: Sequence[layout.Clip]) -> Study:
+    effort = effort_for(chosen, clips)
+    each = effort.seconds(design.per_screen)
+    return replace(
+        Study(len(clips[0].captions), each, 0, chosen.method, chosen.ratings, 1, 0, DROPPED),
+        panel_only=chosen.panel_only,
         per_screen=design.per_screen,
         seconds_before=SECONDS_BEFORE_HIT,
         long_text=effort if design.long_text else None,
         omissions=design.omissions,
+        until=chosen.until,
+        rounds=chosen.rounds,
+        video_seconds=effort.video_seconds,
     )
-    return smallest_for_gap(study, USUAL_GAP).hours
+
+
+def _hours_for_usual_gap(study: Study) -> float | None:
+    usual = replace(study, ratings=1, panel_only=False, until=None)
+    return smallest_for_gap(usual, USUAL_GAP).hours if study.systems > 1 else None
 
 
 def _detectable_gap(
-    chosen: CampaignOptions, per_screen: int, systems: int, videos: int, people: int
+    chosen: CampaignOptions, study: Study, videos: int, people: int
 ) -> tuple[float | None, list[str]]:
-    if systems < 2 or videos not in VIDEOS:
+    if study.systems < 2 or videos not in VIDEOS:
         return None, []
-    study = Study(systems, 0, 0, chosen.method, chosen.ratings, hits_each=1, fee=0, dropped=0)
-    study = replace(study, panel_only=chosen.panel_only, per_screen=per_screen)
     notes = study.notes_on_panel(people)
     if people < study.fewest_assessors:
         return None, notes

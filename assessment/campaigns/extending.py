@@ -7,13 +7,11 @@ from decimal import Decimal
 
 from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.costs import highest_reward
-from assessment.campaigns.hit_rows import for_layout, lay_out, ranked, store_hits
-from assessment.campaigns.options import CampaignOptions
-from assessment.campaigns.sizing import design_for, effort_for
+from assessment.campaigns.hit_rows import for_layout, lay_out, note_design, ranked, store_hits
+from assessment.campaigns.sizing import design_for, effort_for, options_behind
 from assessment.method.design import SECONDS_BEFORE_HIT, Design, Kind, slots_for
 from assessment.method.hits import layout
 from assessment.method.hits.items import screens_of
-from assessment.method.questions import OVERALL
 from assessment.models import Campaign, State
 from assessment.models.locking import locked, outdate_results
 from captioning.errors import UserError, count
@@ -31,6 +29,13 @@ def extend_campaign(
     """
     if campaign.state == State.ARCHIVED:
         raise UserError(f"{campaign.name} is archived. Open it before extending it.")
+    if campaign.until:
+        raise UserError(
+            f"{campaign.name} runs in rounds, and its error rates hold only for the greatest size "
+            "that it began with. To rate more videos, create a new campaign."
+        )
+    if campaign.held_rounds.exists():
+        raise UserError(f"Systems have joined {campaign.name} on its videos, so those must stay.")
     clips = list(campaign.clips.all())
     start = campaign.videos
     left = sum(clip.rank is not None for clip in clips) - start
@@ -54,7 +59,7 @@ def extend_campaign(
         campaign.videos += videos
         campaign.notes = [SMALL_STUDY.sub("As in the pilot", note) for note in campaign.notes]
         if design != campaign.designs[-1]:
-            campaign.later_designs.append([design.system_items, design.controls])
+            note_design(campaign, design)
             outdate_results(campaign)
         campaign.save(update_fields=["videos", "notes", "later_designs"])
     return len(hits)
@@ -66,17 +71,7 @@ def _resized(
     """The design for another length, with no fewer controls than the researcher asked for."""
 
     def sized(size: int, controls: int | None = None) -> tuple[Design, list[str]]:
-        chosen = CampaignOptions(
-            method=campaign.method,
-            per_screen=campaign.per_screen,
-            min_watch=campaign.min_watch,
-            hit_size=size,
-            controls=controls,
-            uniform_text=campaign.uniform_text,
-            questions=campaign.questions or OVERALL,
-            mark_errors=campaign.mark_errors,
-            controls_for="descriptions" if campaign.long_text else "sentences",
-        )
+        chosen = options_behind(campaign, hit_size=size, controls=controls)
         return design_for(chosen, sample, len(sample))
 
     # Whether the controls were asked for is not stored, but more than the default must have been.

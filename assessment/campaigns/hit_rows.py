@@ -1,12 +1,13 @@
 """From a campaign's stored videos to a layout, and from that to its stored HITs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Max
 
 from assessment.campaigns.sizing import effort_for
 from assessment.method.design import Design
 from assessment.method.hits import layout
+from assessment.method.hits.control_screens import FEWEST_VIDEOS
 from assessment.method.hits.items import screens_of
 from assessment.method.text.display import shown
 from assessment.models import Campaign, Clip, Hit, Item
@@ -18,9 +19,11 @@ def ranked(clips: Sequence[Clip], start: int, stop: int) -> list[Clip]:
     return [by_rank[rank] for rank in range(start, stop)]
 
 
-def for_layout(clip: Clip) -> layout.Clip:
-    playable = clip.rank is not None
-    return layout.Clip(clip.name, clip.references, clip.captions, clip.seconds, playable)
+def for_layout(clip: Clip, systems: Sequence[str] | None = None, anchor: str = "") -> layout.Clip:
+    """With only these systems' captions. An anchor that is not among them is the reference."""
+    captions = {system: clip.captions[system] for system in systems or clip.captions}
+    references = [clip.captions[anchor]] if anchor and anchor not in captions else clip.references
+    return layout.Clip(clip.name, references, captions, clip.seconds, clip.rank is not None)
 
 
 def lay_out(
@@ -30,28 +33,53 @@ def lay_out(
     stop: int,
     design: Design,
     progress: Progress = silent,
+    systems: Sequence[str] | None = None,
+    only: Collection[str] | None = None,
 ) -> list[list[layout.PlannedItem]]:
+    """For the videos of these ranks, or `only` some of them, and for all the systems or those."""
+
+    def plain(some: Iterable[Clip]) -> list[layout.Clip]:
+        return [for_layout(clip, systems, campaign.anchor) for clip in some]
+
+    rated = [clip for clip in ranked(clips, 0, stop) if only is None or clip.name in only]
+    sample = plain(clip for clip in rated if (clip.rank or 0) >= start)
     # Control screens credit systems, so they keep to the videos that the campaign rates.
-    pool = ranked(clips, 0, stop) if design.per_screen > 1 else clips
-    sample = [for_layout(clip) for clip in ranked(clips, start, stop)]
+    lenders = rated if len(rated) >= 2 * FEWEST_VIDEOS else ranked(clips, 0, stop)
+    pool = lenders if design.per_screen > 1 else clips
     return layout.build_hits(
         sample,
-        [for_layout(clip) for clip in sorted(pool, key=lambda clip: clip.name)],
+        plain(sorted(pool, key=lambda clip: clip.name)),
         design,
         campaign.seed + start,
-        anchor=campaign.anchor or None,
+        anchor=campaign.anchor if campaign.anchor in sample[0].captions else None,
         uniform=campaign.uniform_text,
         progress=progress,
         effort=effort_for(campaign, sample) if design.long_text else None,
     )
 
 
+def note_design(campaign: Campaign, design: Design) -> None:
+    """Put a later design on record, for the signature. The caller saves `later_designs`."""
+    if design != campaign.designs[-1]:
+        slots = [design.per_screen] * (design.per_screen != campaign.per_screen)
+        campaign.later_designs.append([design.system_items, design.controls, *slots])
+
+
 def store_hits(
-    campaign: Campaign, clips: Sequence[Clip], hits: Sequence[Sequence[layout.PlannedItem]]
+    campaign: Campaign,
+    clips: Sequence[Clip],
+    hits: Sequence[Sequence[layout.PlannedItem]],
+    round: int = 1,
 ) -> None:
     last = campaign.hits.aggregate(last=Max("number", default=0))["last"]
     rows = Hit.objects.bulk_create(
-        Hit(campaign=campaign, number=number, size=len(items), screens=len(screens_of(items)))
+        Hit(
+            campaign=campaign,
+            number=number,
+            round=round,
+            size=len(items),
+            screens=len(screens_of(items)),
+        )
         for number, items in enumerate(hits, last + 1)
     )
     clip_ids = {clip.name: clip.pk for clip in clips}

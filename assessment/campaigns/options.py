@@ -13,7 +13,9 @@ from assessment.method.design import (
     FEWEST_CONTROLS,
     FEWEST_PLANTED,
     MOST_PER_SCREEN,
+    MOST_ROUNDS,
     USUAL_OVERLAP,
+    USUAL_ROUNDS,
     Method,
     shared_hits,
 )
@@ -32,6 +34,10 @@ METHODS = {
 QUESTIONS = {
     OVERALL: "Overall: does it describe what happens?",
     "detailed": "Detailed: is it true, and is it complete?",
+}
+UNTIL = {
+    "best": "In rounds, once the best system is known",
+    "ranking": "In rounds, once the whole ranking is known",
 }
 CONTROLS_FOR = {
     "auto": "Whichever suits the length",
@@ -230,9 +236,53 @@ class CampaignOptions:
     controls_for: Annotated[
         str, Option("Controls made for", choices=CONTROLS_FOR, advanced=True)
     ] = "auto"
+    until: Annotated[
+        str | None,
+        Option(
+            "When to stop",
+            "It rates no more than its videos in any case.",
+            choices=UNTIL,
+            unset="When all the videos are rated",
+        ),
+    ] = None
+    rounds: Annotated[
+        int,
+        Option("Rounds", "The most, if it stops early.", least=2, most=MOST_ROUNDS, advanced=True),
+    ] = USUAL_ROUNDS
+    margin: Annotated[
+        float | None,
+        Option(
+            "Margin",
+            'A gap in z that is too small to matter. It allows "no worse" and "the same".',
+            least=0.001,
+            most=10,
+            advanced=True,
+        ),
+    ] = None
+    only_differences: Annotated[
+        bool,
+        Option(
+            "Rate only the videos where systems differ",
+            "Gaps are scaled back to all the videos.",
+            advanced=True,
+        ),
+    ] = False
+    budget: Annotated[
+        Decimal | None,
+        Option(
+            "Budget",
+            "No HIT is offered that would take the pay past it. A platform's fee comes on top.",
+            least=0,
+            most=10**9,
+            advanced=True,
+            changeable=True,
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         check_options(self)
+        if self.until and self.method == Method.CLASSIC:
+            raise UserError("The classic tests cannot allow for rounds. Choose guarded.")
         names = [question.name for question in self.asked]
         if self.headline and self.headline not in (OVERALL, *names):
             raise UserError(f"No question is named {self.headline!r}, only {name_some(names, 8)}.")

@@ -66,6 +66,9 @@ def reword_questions(campaign: Campaign, questions: Questions) -> None:
         places = {question.name: place for place, question in enumerate(old)}
         if any(places.get(question.name, place) != place for place, question in enumerate(new)):
             raise UserError("Questions keep their order, so one cannot take another's name.")
+        renamed = [q.name for q in new] != [*places]
+        if renamed and campaign.held_rounds.exclude(course=None).exists():
+            raise UserError("The rounds' record names the questions, so only wording can change.")
         if [replace(q, name="") for q in new] != [replace(q, name="") for q in old]:
             until = {"questions": campaign.questions, "until": timezone.now().isoformat()}
             campaign.earlier_wordings.append(wording_of(campaign) | until)

@@ -7,10 +7,10 @@ from statistics import median
 
 from django.db.models import Count, Sum
 
-from assessment.campaigns.costs import campaign_costs
+from assessment.campaigns.costs import campaign_costs, highest_reward
 from assessment.collection.dataframes import finished_assignments
 from assessment.collection.earnings import AT_MOST_HALF_REPORTED, PAY, earning, with_reports
-from assessment.collection.tallies import has_standing, pending_attempts
+from assessment.collection.tallies import can_afford, has_standing, pending_attempts
 from assessment.collection.verdicts import review_finished_hits
 from assessment.method.design import Kind
 from assessment.models import Assessor, Assignment, Campaign, Rating, Standing, State
@@ -47,6 +47,10 @@ class CampaignProgress:
     most_cost: Decimal | None = None
     # The people who share all the HITs, if their number is fixed.
     panel_size: int | None = None
+    # The round under way and the most that there can be, for a campaign in rounds.
+    round: int | None = None
+    rounds: int | None = None
+    over_budget: bool = False
 
     @property
     def ended(self) -> bool:
@@ -60,7 +64,12 @@ class CampaignProgress:
     def sentence(self) -> str:
         parts = [f"{self.hits_complete:,} of {count(self.hits, 'HIT')} complete."]
         if self.ended:
-            return f"{parts[0]} The campaign is {self.state}, and offers no more."
+            ended = f"{parts[0]} The campaign is {self.state}, and offers no more."
+            return f"{self.pause_reason} {ended}".strip()
+        if self.round:
+            parts.insert(0, f"Round {self.round} of at most {self.rounds}.")
+        if self.over_budget and self.assignments_needed:
+            return " ".join([*parts, "The budget allows no further HIT. Raise it to go on."])
         if self.state == State.PAUSED:
             parts.append(f"Paused: {self.pause_reason}")
         if self.assignments_needed and self.panel_size:
@@ -110,6 +119,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     begun = Assignment.objects.filter(hit__campaign=campaign, finished_at=None)
     answered += Rating.objects.filter(assignment__in=begun).count()
     reports = Rating.objects.filter(score=None, assignment__hit__campaign=campaign)
+    current = campaign.held_rounds.filter(ended_at=None, joining=None).first()
     return CampaignProgress(
         state=campaign.state,
         pause_reason=campaign.pause_reason,
@@ -130,6 +140,9 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         earned=costs.earned,
         most_cost=costs.most,
         panel_size=campaign.panel_size,
+        round=current.number if current else None,
+        rounds=max(campaign.rounds, current.number) if current else None,
+        over_budget=not can_afford(campaign, highest_reward(campaign)),
     )
 
 

@@ -1,9 +1,14 @@
 """A campaign's own copy of a dataset's videos, in the order of its seeded sample."""
 
 import hashlib
+import itertools
 from collections.abc import Container, Iterable, Mapping, Sequence
 
+from assessment.campaigns.options import CampaignOptions
+from assessment.method.design import FEWEST_CONTROLS
 from assessment.method.hits import layout
+from assessment.method.rounds.steps import Rounds
+from assessment.method.text.display import shown
 from assessment.models import Clip
 from captioning.datasets.queries import captions_of, references_of, videos_in
 from captioning.errors import UserError, count, name_some
@@ -103,6 +108,41 @@ def gap_notes(
 def strip_captions(clips: Iterable[Clip]) -> None:
     for clip in clips:
         clip.captions = {system: strip_reasoning(text) for system, text in clip.captions.items()}
+
+
+def differ(captions: Iterable[str], uniform: bool) -> bool:
+    texts = set(captions)
+    return len(texts) > 1 and len({shown(text, uniform) for text in texts}) > 1
+
+
+def rank_differences(clips: Sequence[Clip], uniform: bool) -> int:
+    """Take their rank from the videos on which all systems agree. Returns how many those are."""
+    playable = sorted((c for c in clips if c.rank is not None), key=lambda clip: clip.rank or 0)
+    ranks = itertools.count()
+    for clip in playable:
+        clip.rank = next(ranks) if differ(clip.captions.values(), uniform) else None
+    return len(playable) - next(ranks)
+
+
+def on_differences(differing: int, videos: int) -> str:
+    if not differing:
+        raise UserError("The systems give the same caption for every video, so none differs.")
+    return (
+        f"The systems differ on {differing:,} of {count(videos, 'video')}. Only those are rated, "
+        "and gaps are scaled back to them all."
+    )
+
+
+def first_round(chosen: CampaignOptions, systems: Iterable[str], videos: int) -> int:
+    """How many of a campaign's videos are laid out at once."""
+    if not chosen.until:
+        return videos
+    if videos < FEWEST_CONTROLS * chosen.rounds:
+        raise UserError(
+            f"A round needs {FEWEST_CONTROLS} videos, so {count(videos, 'video')} cannot make "
+            f"{chosen.rounds} rounds. Rate more videos, or choose fewer rounds (--rounds)."
+        )
+    return Rounds(chosen.until, systems, videos, chosen.rounds).next(None).videos
 
 
 def suspect_notes(clips: Sequence[layout.Clip]) -> list[str]:

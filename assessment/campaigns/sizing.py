@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from assessment.campaigns.options import CampaignOptions
 from assessment.method.design import Design, Effort, Method
@@ -10,11 +11,12 @@ from assessment.method.hits.descriptions import are_descriptions
 from assessment.method.hits.items import TYPICAL_VIDEO_SECONDS as TYPICAL_VIDEO_SECONDS
 from assessment.method.hits.items import mean_lengths as mean_lengths
 from assessment.method.planning.sample_size import Study
-from assessment.method.questions import asks_of_coverage
+from assessment.method.questions import OVERALL, asks_of_coverage
 from assessment.models import Campaign
 from captioning.errors import count
 
 CLIPS_TIMED = 200
+MANY_VIDEOS = 10_000
 
 
 def design_for(
@@ -42,6 +44,35 @@ def design_for(
             f"With {count(systems, 'system')}, a screen has {count(per_screen, 'caption')}."
         )
     return design, notes
+
+
+def options_behind(campaign: Campaign, **changes: Any) -> CampaignOptions:
+    """Those that decide its design, for the design of further HITs."""
+    own: dict[str, Any] = {
+        "method": campaign.method,
+        "per_screen": campaign.per_screen,
+        "min_watch": campaign.min_watch,
+        "uniform_text": campaign.uniform_text,
+        "questions": campaign.questions or OVERALL,
+        "mark_errors": campaign.mark_errors,
+        "controls_for": "descriptions" if campaign.long_text else "sentences",
+    }
+    return CampaignOptions(**own | changes)
+
+
+def design_for_round(campaign: Campaign, sample: Sequence[layout.Clip]) -> Design:
+    """For fewer systems than a screen had. A HIT pays what it did, so it takes about as long."""
+    first, per_screen = campaign.design, min(campaign.per_screen, len(sample[0].captions))
+    if per_screen == first.per_screen:
+        return first
+    usual = design_for(options_behind(campaign), sample, MANY_VIDEOS)[0]
+    # With no fewer videos in a HIT than before, no round has more HITs than was stated.
+    design = replace(usual, system_items=first.system_items // first.per_screen * per_screen)
+    effort = effort_for(campaign, sample)
+    spare = (first.seconds(effort) - design.seconds(effort)) / effort.seconds(per_screen)
+    return replace(
+        design, system_items=design.system_items + max(int(spare / per_screen), 0) * per_screen
+    )
 
 
 def has_long_text(chosen: CampaignOptions, some: Sequence[layout.Clip], words: float) -> bool:

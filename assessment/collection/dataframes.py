@@ -117,8 +117,9 @@ def ratings_frame(
 
 def optional_columns(campaign: Campaign) -> list[str]:
     """Those that say something of this campaign."""
+    several = campaign.per_screen > 1
     return [
-        *SCREEN_COLUMNS * (campaign.per_screen > 1),
+        *(SCREEN_COLUMNS if several else ["round"] * campaign.held_rounds.exists()),
         *["question", "measures", "slider"] * bool(campaign.questions),
         *["words"] * (campaign.stores_shown or bool(campaign.questions)),
         "screen_seconds",

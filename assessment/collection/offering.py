@@ -8,7 +8,8 @@ from enum import StrEnum
 from django.utils import timezone
 
 from assessment.collection.admission import OPEN_LINK
-from assessment.collection.tallies import may_take_up_again, pending_attempts
+from assessment.collection.states import round_may_be_over
+from assessment.collection.tallies import can_afford, may_take_up_again, pending_attempts
 from assessment.collection.verdicts import review_finished_hits
 from assessment.method.design import Method
 from assessment.models import Assessor, Assignment, Campaign, Standing, State
@@ -36,7 +37,7 @@ def current_assignment(assessor: Assessor) -> Assignment | None:
 def claim_hit(assessor: Assessor) -> Assignment | Refusal:
     """Their unfinished HIT if they have one, else a new one, else the reason why not."""
     campaign = assessor.campaign
-    review_finished_hits(campaign)
+    make_ready_for(assessor)
     with locked(campaign):
         current = current_assignment(assessor)
         if current and not current.finished_at and can_continue(current, campaign):
@@ -51,6 +52,17 @@ def claim_hit(assessor: Assessor) -> Assignment | Refusal:
             reward=_reward_for(assessor),
             min_watch=campaign.min_watch,
         )
+
+
+def make_ready_for(assessor: Assessor) -> None:
+    """Reach the verdicts that are due and, if this person would wait for it, end the round."""
+    campaign = assessor.campaign
+    review_finished_hits(campaign)
+    if not campaign.until or next_offer(assessor) not in (Refusal.BUSY, Refusal.DONE):
+        return
+    current = current_assignment(assessor) if assessor.pk else None
+    if not current or (current.finished_at and _may_take_another(assessor)):
+        round_may_be_over.send(Campaign, campaign=campaign, waiting=True)
 
 
 def _reward_for(assessor: Assessor) -> Decimal | None:
@@ -73,7 +85,7 @@ def why_not_open(campaign: Campaign) -> Refusal | None:
 
 
 def next_offer(assessor: Assessor) -> int | Refusal:
-    """The id of the HIT that they would get now. Call `review_finished_hits` first."""
+    """The id of the HIT that they would get now. Call `make_ready_for` first."""
     campaign = assessor.campaign
     if refusal := why_not_open(campaign):
         return refusal
@@ -99,7 +111,11 @@ def next_offer(assessor: Assessor) -> int | Refusal:
             if kept + pending[hit] < needed and finished + pending[hit] < cap:
                 free.append((not shared, kept + pending[hit], number, hit))
     if not free:
-        return Refusal.BUSY if wanted else Refusal.DONE
+        # While others finish a round, the next may yet have work.
+        coming = attempts and campaign.until and campaign.videos != campaign.most_videos
+        return Refusal.BUSY if wanted or coming else Refusal.DONE
+    if campaign.budget is not None and not can_afford(campaign, _reward_for(assessor)):
+        return Refusal.BUSY if attempts else Refusal.DONE
     held = sum(attempt.source == OPEN_LINK and not attempt.finished for attempt in attempts)
     if assessor.source == OPEN_LINK and held >= campaign.open_claims:
         return Refusal.BUSY

@@ -6,6 +6,9 @@ from assessment.models import Campaign, State
 
 # Sent with `campaign`, once it offers no more HITs, so that platforms stop sending people.
 campaign_stopped = Signal()
+# Sent with a `campaign` that runs in rounds, whenever its verdicts are up to date, and with
+# `waiting` if someone has found no HIT to do.
+round_may_be_over = Signal()
 PLATFORMS_NOT_TOLD = "A platform may still be recruiting, and its people will find no work."
 
 

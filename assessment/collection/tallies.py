@@ -1,12 +1,14 @@
 """How far each HIT has come, at a cost that does not grow with the ratings stored."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import OuterRef, Q
+from django.db.models import F, OuterRef, Q, Sum
 from django.utils import timezone
 
+from assessment.collection.earnings import PAY
 from assessment.models import Assignment, Campaign, ErasedAttempt, Hit, Standing
 from captioning.datasets.browsing import how_many
 
@@ -51,12 +53,29 @@ def recount(hits: Iterable[int]) -> None:
     )
 
 
+def can_afford(campaign: Campaign, reward: Decimal | None) -> bool:
+    """Whether the budget has room for one more HIT, beside those done and those under way."""
+    if campaign.budget is None:
+        return True
+    held = Q(finished_at__isnull=False) | Q(expires_at__gt=timezone.now())
+    taken = Assignment.objects.filter(held, hit__campaign=campaign)
+    erased = ErasedAttempt.objects.filter(hit__campaign=campaign)
+    committed = sum(
+        rows.aggregate(total=Sum(pay, default=0))["total"]
+        for rows, pay in ((taken, PAY), (erased, F("pay")))
+    )
+    return bool(round(committed, 2) + (reward or 0) <= campaign.budget)
+
+
 def may_take_up_again(idle: Assignment, campaign: Campaign) -> bool:
-    """Whether a claim that ran out can still be finished without its HIT passing the cap.
+    """Whether a claim that ran out can still be finished without its HIT passing the cap,
+    or the campaign its budget.
 
     One that was never begun is also over once enough others have done the HIT.
     """
     if Assignment.objects.filter(assessor=idle.assessor_id, pk__gt=idle.pk).exists():
+        return False
+    if not can_afford(campaign, idle.reward):
         return False
     hit = Hit.objects.get(pk=idle.hit_id)
     others = [a for a in pending_attempts(campaign) if a.hit == hit.pk and a.assignment != idle.pk]

@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.models import Count, Exists, OuterRef
 
 from assessment.collection.dataframes import ratings_frame
-from assessment.collection.states import announce_stop, set_state
+from assessment.collection.states import announce_stop, round_may_be_over, set_state
 from assessment.collection.tallies import has_standing, pending_attempts, recount
 from assessment.method.quality.reliability import judge
 from assessment.models import Assessor, Assignment, Campaign, Standing, State
@@ -27,13 +27,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def review_finished_hits(campaign: Campaign) -> None:
-    if not any(attempt.finished for attempt in pending_attempts(campaign)):
-        return
-    # Within a transaction, waiting could deadlock with a reviewer who needs to write.
-    with nullcontext() if connection.in_atomic_block else _ONE_AT_A_TIME:
-        paused = _review(campaign)
-    if paused:
-        announce_stop(campaign)
+    if any(attempt.finished for attempt in pending_attempts(campaign)):
+        # Within a transaction, waiting could deadlock with a reviewer who needs to write.
+        with nullcontext() if connection.in_atomic_block else _ONE_AT_A_TIME:
+            paused = _review(campaign)
+        if paused:
+            announce_stop(campaign)
+    if campaign.until:
+        round_may_be_over.send(Campaign, campaign=campaign)
 
 
 def _review(campaign: Campaign) -> bool:

@@ -3,13 +3,11 @@
 import math
 
 from assessment.campaigns.progress import campaign_progress
-from assessment.campaigns.sizing import seconds_per_item
+from assessment.campaigns.sizing import campaign_effort
 from assessment.collection.texts import instructions_of, texts_of
 from assessment.method.design import SECONDS_BEFORE_HIT
-from assessment.method.hits.layout import Clip
 from assessment.models import Campaign
 
-CLIPS_TIMED = 200
 # A platform times people out by this figure, so one hasty trial must not set it.
 PEOPLE_TIMED = 5
 
@@ -19,10 +17,13 @@ def expected_minutes(campaign: Campaign) -> int:
     progress = campaign_progress(campaign)
     if progress.median_minutes and progress.kept >= PEOPLE_TIMED:
         return math.ceil(progress.median_minutes)
-    clips = campaign.clips.filter(rank__lt=min(campaign.videos, CLIPS_TIMED))
-    sample = [Clip(clip.name, (), clip.captions, clip.seconds) for clip in clips]
-    each = seconds_per_item(sample, campaign.min_watch, campaign.per_screen)
-    return math.ceil((campaign.hits.latest("size").size * each + SECONDS_BEFORE_HIT) / 60)
+    seconds = campaign.design.seconds(campaign_effort(campaign), _longest(campaign))
+    return math.ceil((seconds + SECONDS_BEFORE_HIT) / 60)
+
+
+def _longest(campaign: Campaign) -> int:
+    """Later rounds may have fewer captions a screen, but take as long as the first."""
+    return campaign.hits.filter(round=1).latest("size").size
 
 
 def advert(campaign: Campaign) -> tuple[str, str]:

@@ -18,6 +18,8 @@ SECONDS_TO_ANSWER = 4.0
 # For the consent form, the instructions and the practice.
 SECONDS_BEFORE_HIT = 120
 
+USUAL_ROUNDS, MOST_ROUNDS = 6, 20
+
 MOST_PER_SCREEN = 6
 FEWEST_CONTROL_SCREENS = 3
 

@@ -1,6 +1,6 @@
 """The tables of campaigns, assessors and ratings."""
 
-from assessment.models.campaigns import Campaign, Clip, Hit, Item, State
+from assessment.models.campaigns import Campaign, Clip, Hit, Item, Round, State
 from assessment.models.crowds import Crowd, Visit
 from assessment.models.ratings import Assessor, Assignment, Mark, PanelId, Rating, Standing
 from assessment.models.receipts import ErasedAttempt, Receipt
@@ -18,6 +18,7 @@ __all__ = [
     "PanelId",
     "Rating",
     "Receipt",
+    "Round",
     "Standing",
     "State",
     "Visit",

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import replace
 
 from django.db import models
+from django.utils import timezone
 
 from assessment.method.design import Design, Method
 from assessment.method.questions import USUAL, Question, asks_of_coverage
@@ -49,11 +50,20 @@ class Campaign(models.Model):
     mark_errors = models.BooleanField(default=False)
     # Whether it has the controls for long descriptions.
     long_text = models.BooleanField(default=False)
+    # For a campaign in rounds: its goal, and its greatest size.
+    until = models.CharField(max_length=10, blank=True)
+    rounds = models.PositiveSmallIntegerField(default=6)
+    most_videos = models.PositiveIntegerField(null=True, blank=True)
+    margin = models.FloatField(null=True, blank=True)
+    # Where it rates only differences: the videos on which all agree, which then have no rank.
+    agreed_videos = models.PositiveIntegerField(null=True, blank=True)
+    strip_reasoning = models.BooleanField(default=False)
     uniform_text = models.BooleanField(default=True)
     sound = models.BooleanField(default=False)
     notes = models.JSONField(default=list)
 
-    # The system items and controls of each extension whose HITs differ from the first.
+    # The system items and controls of each extension or round whose HITs differ from the first,
+    # and then the captions a screen, if those differ too.
     later_designs = models.JSONField(default=list)
     # The first `videos` clips, by rank, have HITs.
     videos = models.PositiveIntegerField(default=0)
@@ -68,6 +78,7 @@ class Campaign(models.Model):
     # Seconds to play before Next turns on. Empty means the whole video.
     min_watch = models.FloatField(null=True, blank=True)
     reward = models.DecimalField(max_digits=8, decimal_places=2, null=True, blank=True)
+    budget = models.DecimalField(max_digits=12, decimal_places=2, null=True, blank=True)
     currency = models.CharField(max_length=10, blank=True)
     # So many people do each shared HIT.
     panel_size = models.PositiveSmallIntegerField(null=True, blank=True)
@@ -106,11 +117,11 @@ class Campaign(models.Model):
 
     @property
     def designs(self) -> list[Design]:
-        """The first, then any that extensions brought."""
+        """The first, then any that extensions or rounds brought."""
         text = self.long_text, self.long_text and asks_of_coverage(self.asked)
         return [
-            Design(Method(self.method), items, each, self.per_screen, *text)
-            for items, each in [(self.system_items, self.controls), *self.later_designs]
+            Design(Method(self.method), items, each, (*slots, self.per_screen)[0], *text)
+            for items, each, *slots in [(self.system_items, self.controls), *self.later_designs]
         ]
 
     @property
@@ -163,6 +174,30 @@ class Clip(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Round(models.Model):
+    """A campaign has these if it runs in rounds, or once a system has joined it late."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="held_rounds")
+    number = models.PositiveSmallIntegerField()
+    systems = models.JSONField()
+    videos = models.PositiveIntegerField()
+    opened_at = models.DateTimeField(default=timezone.now)
+    # For a round that places late systems, its `Joining`.
+    joining = models.JSONField(null=True)
+
+    # Set once, when the round is over: the `Rounds` after its look, and the result as it stood.
+    ended_at = models.DateTimeField(null=True)
+    course = models.JSONField(null=True)
+    result = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=("campaign", "number"), name="one_round"),)
+
+    def __str__(self) -> str:
+        return f"round {self.number}"
 
 
 class Hit(models.Model):

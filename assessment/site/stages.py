@@ -12,10 +12,10 @@ from assessment.collection.offering import (
     can_continue,
     claim_hit,
     current_assignment,
+    make_ready_for,
     next_offer,
 )
 from assessment.collection.texts import consent_version
-from assessment.collection.verdicts import review_finished_hits
 from assessment.crowds.interface import Exit, Outcome
 from assessment.crowds.kinds import recruiter_for
 from assessment.crowds.visits import credit
@@ -110,7 +110,7 @@ def _has_consented(assessor: Assessor) -> bool:
 
 
 def _refusal(assessor: Assessor) -> Refusal | None:
-    review_finished_hits(assessor.campaign)
+    make_ready_for(assessor)
     offer = next_offer(assessor)
     return offer if isinstance(offer, Refusal) else None
 

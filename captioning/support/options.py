@@ -28,6 +28,8 @@ class Option:
     flag: str = ""
     # Whether a mapping is typed as name=value pairs, and not read from a file.
     pairs: bool = False
+    # What a page shows for making none of those choices, if it is to offer that.
+    unset: str = ""
     # Names that stand for a JSON document, which can be given instead: on the command line, as a
     # file. Each has what a page shows for it.
     presets: Mapping[str, str] = field(default_factory=dict)

@@ -188,6 +188,7 @@ def option_field(option: Option) -> forms.Field:
         # A choice that needs explaining gets a line of its own.
         explained = any(len(label) > 30 for label in choices.values())
         widget = forms.RadioSelect if explained else forms.Select
+        choices = {"": option.unset, **choices} if option.unset else choices
         return forms.ChoiceField(choices=choices, widget=widget, **common)
     if option.is_number:
         common |= {"min_value": option.least, "max_value": option.most}

@@ -5,13 +5,16 @@ import io
 import shutil
 import zipfile
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import default_storage
 
 from assessment.campaigns.administration import mark_handed_out
+from assessment.campaigns.costs import hits_to_come
 from assessment.collection.content import hit_content
+from assessment.collection.tallies import can_afford
 from assessment.collection.verdicts import review_finished_hits
 from assessment.crowds.addresses import checked_base, is_private
 from assessment.crowds.links import public_url
@@ -61,6 +64,9 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
     hits = [hit for hit in campaign.hits.all() if lack(hit) > 0]
     if not hits:
         raise UserError(f"No HIT of {campaign} needs more assessors. Export all, or extend it.")
+    asked = (campaign.reward or Decimal()) * len(hits) * min(map(lack, hits))
+    if not everything and not can_afford(campaign, asked):
+        raise UserError(f"This batch would pay {asked:,.2f}, which the budget has no room for.")
     columns = item_columns(campaign)
     videos: set[str] = set()
 
@@ -85,6 +91,8 @@ def make_batch(campaign: Campaign, base_url: str = "", everything: bool = False)
     ]
     if len(lacks) > 1:
         notes.append("Some of these HITs need more people than that. Export again after importing.")
+    if hits_to_come(campaign):
+        notes.append("This is one round. Import its results, and export again for the next.")
     if campaign.state != State.OPEN:
         notes.append(f"{campaign} is {campaign.state}. {campaign.pause_reason}".strip())
     mark_handed_out(campaign)

@@ -14,6 +14,7 @@ from assessment.crowds.advert import advert, expected_minutes
 from assessment.crowds.interface import Outcome
 from assessment.crowds.links import crowd_link
 from assessment.crowds.pay import approval
+from assessment.crowds.prolific import following
 from assessment.crowds.prolific.api import Api
 from assessment.crowds.prolific.fair_pay import pay_warning
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
@@ -47,7 +48,9 @@ def draft_study(
     """
     require_public_address("Prolific")
     reward = approval.checked_reward(campaign, reward)
-    places = places or campaign_progress(campaign).people_needed
+    progress = campaign_progress(campaign)
+    # In rounds, places for those who are dropped are added as that happens.
+    places = places or (progress.assignments_needed if progress.round else progress.people_needed)
     if not places:
         raise UserError(f"{campaign} needs no more people. Extend it, or give a number of places.")
     crowd = prolific_crowd(campaign)
@@ -118,6 +121,13 @@ def publish_study(campaign: Campaign, confirm: Confirm) -> Study:
             f"Publish {draft.offer}? That commits {total:,.2f} in all with fees and tax, in "
             f"{CURRENCY}."
         )
+        if (most := following.most_places(campaign, draft)) > draft.places:
+            first, total = total, total_cost(api, draft.reward, most)
+            question = (
+                f"Publish {draft.offer}, and let dacap add places as the rounds need them, up to "
+                f"{most:,} in all? That commits {first:,.2f} now and {total:,.2f} at most, with "
+                f"fees and tax, in {CURRENCY}."
+            )
         question = f"{question} {pay_warning(campaign, draft)}".strip()
         confirm(Bill(question, total, [draft.id]))
         if read_study(api.call("GET", f"studies/{draft.id}/")) != draft:
@@ -125,15 +135,24 @@ def publish_study(campaign: Campaign, confirm: Confirm) -> Study:
         # The hourly pay and the methods paragraph must state what people are really paid.
         change_settings(campaign, reward=draft.reward)
         record_reward(crowd, draft.reward)
+        following.agree(crowd, draft, most)
         return move(api, draft, "PUBLISH")
 
 
 def stop_study(campaign: Campaign) -> Study:
     """Recruit no more. Those who have begun can finish, and are paid."""
+    crowd = prolific_crowd(campaign)
+    followed = (crowd.settings.get(following.FOLLOWING) or {}).get("study")
+    following.note(crowd, **{following.FOLLOWING: None, following.TROUBLE: ""})
     with Api() as api:
-        for study in studies_of(api, prolific_crowd(campaign)):
+        studies = studies_of(api, crowd)
+        for study in studies:
             if study.status in RUNNING:
                 return move(api, study, "STOP")
+    # One that is full between two rounds has now been stopped too.
+    for study in studies:
+        if study.id == followed:
+            return study
     raise UserError(f"No study of {campaign} is recruiting on Prolific.")
 
 

@@ -12,8 +12,10 @@ from assessment.method.design import (
     FEWEST_CONTROLS,
     LONG_WORDS,
     MOST_PER_SCREEN,
+    MOST_ROUNDS,
     SECONDS_BEFORE_HIT,
     USUAL_OVERLAP,
+    USUAL_ROUNDS,
     USUAL_SYSTEM_ITEMS,
     Design,
     Effort,
@@ -34,6 +36,8 @@ from assessment.method.planning.hit_length import Spread as Spread
 from assessment.method.planning.pilot import Pilot
 from assessment.method.questions import OVERALL, Questions, asks_of_coverage, choose_questions
 from assessment.method.ranking import uncertainty
+from assessment.method.result.looks import GOALS
+from assessment.method.rounds.size import expected_share, greatest_videos
 from captioning.errors import UserError, count
 
 VIDEOS = range(2 * FEWEST_CONTROLS, 1_000_001)
@@ -60,6 +64,10 @@ class Plan:
     per_screen: int = 1
     hit_size: int = 0  # as `campaign create` takes it, for this design
     hours: float = 0.0  # paid for
+    # In rounds, all of the above are the greatest. These are for systems one gap apart.
+    rounds: int | None = None
+    expected_hours: float | None = None
+    expected_cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +96,10 @@ class Study:
     # Given for the controls of long text, and then whether a question is about coverage.
     long_text: Effort | None = None
     omissions: bool = False
+    # For a study that stops early.
+    until: str | None = None
+    rounds: int = USUAL_ROUNDS
+    video_seconds: float = 0
 
     def design_for(self, videos: int, slots: int | None = None) -> tuple[Design, list[str]]:
         """`slots` are fewer than the systems would take where some give the same caption."""
@@ -107,8 +119,10 @@ class Study:
 
     def of(self, videos: int) -> Plan:
         slots = videos * slots_for(self.systems, self.per_screen)
-        design, notes = self.design_for(videos)
-        hits = design.hits_for(slots)
+        # Each round has HITs of its own.
+        parts = self.rounds if self.until else 1
+        design, notes = self.design_for(max(ceil(videos / parts), FEWEST_CONTROLS))
+        hits = parts * design.hits_for(ceil(slots / parts))
         items = slots_for(ceil(slots / hits), self.per_screen) + design.control_items
         seconds = items * self.seconds_per_item
         seconds = design.seconds(self.long_text, items) if self.long_text else seconds
@@ -164,8 +178,43 @@ class Study:
             ]
         return []
 
+    def with_expected(self, greatest: Plan) -> Plan:
+        if not self.until:
+            return greatest
+        share = self.expected_share(greatest.assessors)
+        note = (
+            f"It stops early once the {'best system' if self.until == 'best' else 'ranking'} is "
+            "known. The expected cost is for systems that are each the detectable gap below the "
+            "one before. Wider gaps cost less, and equal systems cost the greatest."
+        )
+        return replace(
+            greatest,
+            rounds=self.rounds,
+            expected_hours=share * greatest.hours,
+            expected_cost=round(share * greatest.cost, 2),
+            notes=(note, *greatest.notes),
+        )
+
+    def expected_share(self, assessors: int) -> float:
+        """Of the greatest cost."""
+
+        def price(systems: int) -> float:
+            per_screen = min(self.per_screen, systems)
+            watching = self.video_seconds * (1 / per_screen - 1 / self.per_screen)
+            return slots_for(systems, per_screen) * (self.seconds_per_item + watching or 1)
+
+        goal = self.until or "", self.systems, self.rounds
+        return expected_share(*goal, cost=price, assessors=assessors)
+
     def detectable_gap(self, videos: int, assessors: int) -> float:
         spread = self.spread
+        if self.until:
+            # Looks spend part of the error, and so leave the power of a smaller study.
+            smaller = videos / greatest_videos(videos, self.rounds)
+            people = (
+                assessors if self.assessors else max(round(assessors * smaller), min(assessors, 2))
+            )
+            return replace(self, until=None).detectable_gap(round(videos * smaller), people)
         one_video, one_assessor = gap_variances(self.systems, self.per_screen, self.ratings, spread)
         by_video = one_video / videos
         # A panel's own taste is part of the gap that it is asked about.
@@ -208,6 +257,8 @@ def plan(
     questions: Questions = OVERALL,
     mark_errors: bool = False,
     long_text: bool | None = None,
+    until: str | None = None,
+    rounds: int = USUAL_ROUNDS,
 ) -> Plan:
     """The study that detects a `gap` in z, or that a `budget` buys, or that has so many `videos`.
 
@@ -224,6 +275,7 @@ def plan(
 
     Each of the `questions` takes time, and so does `mark_errors`. The gap is that of one question.
     `long_text` says whether the controls are those for descriptions; by default, length decides.
+    With `until`, it plans so many `rounds`, and gives their greatest size and the expected cost.
     """
     check_method(method)
     if (gap is None) == (budget is None and videos is None):
@@ -264,10 +316,31 @@ def plan(
         long_text = caption_words >= LONG_WORDS and method == Method.GUARDED
     panel = assessors, panel_only or (assessors == 1 and method == "guarded"), overlap
     study = Study(systems, seconds, hourly_pay, method, ratings, hits_each, fee, dropped, *panel)
-    before = pilot.pace * SECONDS_BEFORE_HIT if per_screen or long_text or pilot != Pilot() else 0
+    before = (
+        pilot.pace * SECONDS_BEFORE_HIT
+        if per_screen or long_text or until or pilot != Pilot()
+        else 0
+    )
     study = replace(study, per_screen=slots, seconds_before=before, spread=pilot.spread)
     if long_text:
         study = replace(study, long_text=effort, omissions=asks_of_coverage(asked))
+    if until:
+        if method == Method.CLASSIC:
+            raise UserError("the classic tests cannot allow for rounds. Choose guarded.")
+        if until not in GOALS or not 1 <= rounds <= MOST_ROUNDS:
+            raise UserError(f"1 to {MOST_ROUNDS} rounds go on until {' or '.join(GOALS)}.")
+        watching = pilot.pace * video_seconds
+        study = replace(study, until=until, rounds=rounds, video_seconds=watching)
+    return study.with_expected(_for_goal(study, gap, budget, videos, most_videos))
+
+
+def _for_goal(
+    study: Study,
+    gap: float | None,
+    budget: float | None,
+    videos: int | None,
+    most_videos: int | None,
+) -> Plan:
     for number in (videos, most_videos):
         if number is not None and number not in VIDEOS:
             raise UserError(f"a plan has from {VIDEOS[0]} to {VIDEOS[-1]:,} videos, not {number}.")
@@ -305,7 +378,7 @@ def _with_shorter_hits(study: Study, gap: float) -> Plan:
     They are only offered, since a campaign that was created without them would lack the power.
     """
     usual = smallest_for_gap(study, gap)
-    if study.per_screen == 1 or study.long_text or study.assessors:
+    if study.per_screen == 1 or study.long_text or study.assessors or study.until:
         return usual
     if usual.assessors >= MANY_ASSESSORS:
         return usual

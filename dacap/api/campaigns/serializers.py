@@ -78,6 +78,8 @@ class StudySerializer(Serializer[Any]):
     per_screen = whole(most=MOST_PER_SCREEN)
     questions = option_field(OPTIONS["questions"])
     mark_errors = option_field(OPTIONS["mark_errors"])
+    until = option_field(OPTIONS["until"])
+    rounds = option_field(OPTIONS["rounds"])
     systems = whole()
     video_seconds = amount()
     caption_words = amount()

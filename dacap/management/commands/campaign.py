@@ -207,6 +207,10 @@ def render_estimate(estimate: Estimate, notes: Sequence[str]) -> str:
     if estimate.cost is not None:
         figures |= {"Cost": f"{estimate.cost:,.2f}", "Cost at most": f"{estimate.most_cost:,.2f}"}
         figures["Hourly pay"] = f"{estimate.hourly_pay:,.2f}"
+    if estimate.expected_hours:
+        figures["Hours expected, stopping early"] = f"{estimate.expected_hours:,.1f}"
+    if estimate.expected_cost:
+        figures["Cost expected, stopping early"] = f"{estimate.expected_cost:,.2f}"
     if estimate.detectable_gap:
         figures["Detectable gap in z"] = f"{estimate.detectable_gap:.2f}"
     return render_figures(figures, [*notes, *estimate.power_notes])

@@ -14,7 +14,7 @@ from dacap.management.flags import add_flags, given
 if TYPE_CHECKING:
     from assessment.method.planning.sample_size import Plan
 
-SHARED = [OPTIONS[name] for name in ("questions", "mark_errors")]
+SHARED = [OPTIONS[name] for name in ("questions", "mark_errors", "until", "rounds")]
 
 
 class Command(DacapCommand):

@@ -21,7 +21,7 @@ from dacap.pages.forms import ActionForm, name_field, option_field, page
 
 # Captions. More take over a second to lay out, which is then a job.
 MOST_WHILE_WAITING = 5000
-ASKING = ("questions", "mark_errors", "own_questions", "headline")
+ASKING = ("questions", "mark_errors", "own_questions", "headline", "until")
 EXAMPLE = asdict(Question("invents", "It makes things up", "Never", "Often", "lower", "accuracy"))
 
 
