@@ -1,6 +1,7 @@
 """Adding systems to a campaign that has been rated, and the bill for that."""
 
 from collections.abc import Sequence
+from copy import copy
 from decimal import Decimal
 
 from django.utils import timezone
@@ -24,6 +25,9 @@ from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of
 from captioning.errors import UserError, count, name_some
 from captioning.formats.suspects import strip_reasoning
+
+# What taking a late system back restores.
+UNDONE = ("notes", "later_designs", "state", "pause_reason")
 
 
 def add_systems(
@@ -73,7 +77,8 @@ def add_systems(
         unended = campaign.held_rounds.filter(ended_at=None)
         unended.update(ended_at=timezone.now(), result=as_it_stood(result))
         Clip.objects.bulk_update(clips, ["captions"], batch_size=500)
-        stored = joining.to_dict() | {"before": [campaign.notes, [*campaign.later_designs]]}
+        undone = {field: copy(getattr(campaign, field)) for field in UNDONE}
+        stored = joining.to_dict() | {"before": undone}
         campaign.systems, campaign.notes = campaign.systems + late, campaign.notes + notes
         campaign.save(update_fields=["systems", "notes"])
         rated = [*late, *joining.ties]
@@ -108,8 +113,9 @@ def remove_late_systems(campaign: Campaign) -> list[str]:
                 own.pop(system, None)
         Clip.objects.bulk_update(clips, ["captions"], batch_size=500)
         campaign.systems = [system for system in campaign.systems if system not in late]
-        campaign.notes, campaign.later_designs = last.joining["before"]
-        campaign.save(update_fields=["systems", "labels", "roles", "notes", "later_designs"])
+        for field, value in last.joining["before"].items():
+            setattr(campaign, field, value)
+        campaign.save(update_fields=["systems", "labels", "roles", *UNDONE])
         outdate_results(campaign)
     return late
 

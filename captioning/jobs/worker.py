@@ -13,10 +13,13 @@ from collections.abc import Sequence
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 
+from django.conf import settings
 from django.db import DatabaseError, close_old_connections, connections
 from django.db.models.functions import Now
+from django.utils.module_loading import import_string
 
 from captioning.jobs import queues
+from captioning.jobs.kinds import CPU
 from captioning.jobs.states import claim, is_ready, of_run, release, stale
 from captioning.models import Job, JobState
 from captioning.support.subprocesses import start_child
@@ -25,6 +28,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
 SWEEP_SECONDS = 3
+CHORE_SECONDS = 15
 HEARTBEAT_SECONDS = 2
 # How long a cancelled job may go on without reporting progress, before it is killed.
 CANCEL_SECONDS = 10
@@ -36,6 +40,8 @@ def run_worker(names: Sequence[str], orders: "Connection[None, None] | None" = N
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     threads = [threading.Thread(target=work_on, args=(name, stop)) for name in names]
+    if CPU in names:
+        threads.append(threading.Thread(target=do_chores, args=(stop,)))
     for thread in threads:
         thread.start()
     # Windows delivers no signal to a thread that waits without a time limit.
@@ -63,6 +69,18 @@ def work_on(queue: str, stop: threading.Event) -> None:
         except Exception as error:
             log.error("The %s worker will try again: %s: %s", queue, type(error).__name__, error)
             stop.wait(SWEEP_SECONDS)
+    connections.close_all()
+
+
+def do_chores(stop: threading.Event) -> None:
+    """Those of the setting CHORES. They have a thread, so that no long job delays them."""
+    while not stop.wait(CHORE_SECONDS):
+        for chore in settings.CHORES:
+            try:
+                close_old_connections()
+                import_string(chore)()
+            except Exception as error:
+                log.error("%s will be tried again: %s: %s", chore, type(error).__name__, error)
     connections.close_all()
 
 

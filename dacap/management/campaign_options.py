@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
@@ -39,6 +40,15 @@ def add_actions(parser: ArgumentParser) -> None:
         help="captions, rounded down to whole screens (default: as the last HITs)",
     )
     extend.add_argument("--yes", action="store_true", help="state the cost, but do not ask")
+    add = action("add", "state the cost of placing more systems in its table, and add them")
+    add_flags(add, [replace(OPTIONS["systems"], help="Of the dataset.", required=True)])
+    add_flags(add, [replace(OPTIONS["missing"], choices={"empty": ""}, default=None)])
+    add.add_argument("--videos", type=positive, help="default: three quarters of those rated")
+    add.add_argument("--yes", action="store_true", help="state the cost, but do not ask")
+    action("unadd", "take the last added systems back, while nobody has begun to rate them")
+    rounds = action("rounds", "show what each round rated, cost and settled")
+    rounds.add_argument("--round", type=positive, metavar="N", help="the result as it stood then")
+    rounds.add_argument("--json", action="store_true")
     action("rename", "give it another name").add_argument("new", metavar="NEW")
     action("pay", "print whom to pay as CSV, with unfinished work").add_argument(
         "search", nargs="?", default="", help="a name, id or completion code to look for"

@@ -25,10 +25,11 @@ from dacap.api.campaigns import serializers as shapes
 from dacap.api.campaigns.platforms import BillSerializer, PlatformViews
 from dacap.api.campaigns.recruiting import RecruitingViews
 from dacap.api.campaigns.results import ResultViews
+from dacap.api.campaigns.rounds import RoundViews
 from dacap.api.jobs import JobSerializer
 
 
-class CampaignViews(RecruitingViews, PlatformViews, ResultViews):
+class CampaignViews(RecruitingViews, PlatformViews, ResultViews, RoundViews):
     queryset = Campaign.objects.all()
     serializer_class = shapes.CampaignSerializer
 

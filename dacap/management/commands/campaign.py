@@ -7,12 +7,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from assessment.campaigns import administration
-from assessment.campaigns.bills import Bill
+from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.controls import controls_csv, replace_control
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.creating import create_campaign, draft_campaign, find_campaign
 from assessment.campaigns.estimate import Estimate, estimate_campaign
 from assessment.campaigns.extending import extend_campaign
+from assessment.campaigns.joining import add_systems, remove_late_systems
 from assessment.campaigns.options import CHANGEABLE, OPTIONS
 from assessment.campaigns.presentation import choose_columns, present_system, reword_questions
 from assessment.campaigns.progress import campaign_progress, reported_videos
@@ -22,7 +23,9 @@ from assessment.crowds.links import invite, open_link
 from assessment.crowds.pay.payroll import payroll_csv
 from assessment.models import Campaign
 from assessment.results.findings import SIMULATED_NOTE, ratings_csv
+from assessment.results.history import campaign_history, result_after, rounds_json
 from assessment.results.marks import marks_csv
+from assessment.results.reports.rounds_text import render_history, render_stored
 from assessment.results.reports.text import render_figures
 from captioning.datasets.queries import find_dataset
 from captioning.errors import count, name_some
@@ -107,15 +110,41 @@ class Command(DacapCommand):
         lines.append(f"Link for assessors, while `dacap serve` runs: {open_link(campaign)}")
         self.stdout.write("\n".join(lines))
 
-    def run_extend(self, campaign: Campaign, options: dict[str, Any]) -> None:
+    def telling(self, yes: bool) -> Confirm:
         def confirm(bill: Bill) -> None:
             # A script is only told the cost, unless the HITs would be mostly controls.
-            asks = not options["yes"] and (bill.wasteful or sys.stdin.isatty())
-            if asks:
+            if not yes and (bill.wasteful or sys.stdin.isatty()):
                 self.confirm(bill.question, yes=False)
             else:
                 self.note(bill.question)
 
+        return confirm
+
+    def run_add(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        chosen = given(options, [OPTIONS["systems"], OPTIONS["missing"]])
+        add_systems(
+            campaign, confirm=self.telling(options["yes"]), videos=options["videos"], **chosen
+        )
+        self.run_status(campaign, options)
+
+    def run_unadd(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        self.stdout.write(f"Took {name_some(remove_late_systems(campaign))} out of {campaign}.")
+
+    def run_rounds(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        if options["round"]:
+            stood = result_after(campaign, options["round"])
+            if options["json"]:
+                self.print_json(stood)
+            else:
+                self.stdout.write(render_stored(stood))
+        elif options["json"]:
+            self.stdout.write(rounds_json(campaign))
+        else:
+            history = campaign_history(campaign)
+            self.stdout.write(render_history(history) if history else f"{campaign} has one round.")
+
+    def run_extend(self, campaign: Campaign, options: dict[str, Any]) -> None:
+        confirm = self.telling(options["yes"])
         hits = extend_campaign(campaign, options["videos"], confirm, options["hit_size"])
         self.note(f"Added {count(hits, 'HIT')}.")
         self.run_status(campaign, options)

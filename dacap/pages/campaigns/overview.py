@@ -11,6 +11,7 @@ from assessment.campaigns import administration
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.crowds.halting import halt_recruiting, resume_reminder, set_alarm
 from assessment.models import Assignment, Campaign, Hit, State
+from assessment.results.history import campaign_history
 from captioning.datasets.browsing import how_many
 from dacap.pages.forms import ActionForm, page
 
@@ -65,6 +66,8 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "campaign": campaign,
         "progress": campaign_progress(campaign),
+        "history": campaign_history(campaign),
+        "troubles": [t for crowd in campaign.crowds.all() if (t := crowd.settings.get("trouble"))],
         "reported": [(name, keys.get(name), people) for name, people in most],
         "more_reported": len(reported) - len(most),
     }

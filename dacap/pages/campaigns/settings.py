@@ -14,6 +14,7 @@ from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.errors import count
 from dacap.pages.campaigns.overview import get_campaign
+from dacap.pages.campaigns.rounds import AddSystems, TakeBack
 from dacap.pages.forms import ActionForm, SpendingForm, name_field, page
 
 ROLES = [(role.value, role.replace("-", " ").capitalize()) for role in Role]
@@ -158,7 +159,8 @@ class Extend(SpendingForm[Campaign]):
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     left = campaign.clips.filter(rank__gte=campaign.videos).count()
-    kinds = (Offering, Systems, Wording, Texts, Extend, Rename)
+    kinds = (Offering, Systems, Wording, Texts, Extend, AddSystems, TakeBack, Rename)
     offered = (form(request, campaign) for form in kinds)
     context = {"campaign": campaign, "videos_left": left, "costs": campaign_costs(campaign)}
+    context["last_round"] = campaign.held_rounds.defer("course", "result").last()
     return page(request, "campaigns/settings.html", context, *offered)

@@ -1,13 +1,22 @@
 from django.urls import path
 
 from dacap.pages import deleting
-from dacap.pages.campaigns import assessors, controls, payroll, platforms, recruiting, results
+from dacap.pages.campaigns import (
+    assessors,
+    controls,
+    payroll,
+    platforms,
+    recruiting,
+    results,
+    rounds,
+)
 from dacap.pages.campaigns import overview as campaigns
 from dacap.pages.campaigns import settings as campaign_settings
 
 urlpatterns = [
     path("", campaigns.progress, name="campaign"),
     path("controls/", controls.controls, name="controls"),
+    path("rounds/<int:number>/", rounds.earlier_result, name="round"),
     path("recruit/", recruiting.recruit, name="recruit"),
     path("recruit/invitations.csv", recruiting.invitations, name="invitations"),
     path("recruit/prolific/", platforms.prolific, name="prolific"),
