@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from assessment.collection.dataframes import finished_assignments, ratings_frame
+from assessment.collection.dataframes import finished_assignments
+from assessment.collection.record import campaign_record
 from assessment.collection.saving import WATCH_TOLERANCE_SECONDS
 from assessment.collection.verdicts import review_finished_hits
 from assessment.formats.ratings import write_ratings
@@ -17,8 +18,8 @@ from assessment.method.design import check_method
 from assessment.method.questions import OVERALL
 from assessment.method.ranking.metric_correlation import trust_in_metrics
 from assessment.method.result import Result
-from assessment.method.scoring import Overrule, score
-from assessment.method.signature import PANEL_ONLY, Role, with_roles
+from assessment.method.scoring import score
+from assessment.method.signature import Role
 from assessment.models import Assignment, Campaign
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of
@@ -146,11 +147,13 @@ def campaign_result(campaign: Campaign, method: str | None = None) -> Result:
 def _read_ratings(campaign: Campaign, method: str) -> tuple[Result, Numbers]:
     check_method(method)
     review_finished_hits(campaign)
-    campaign.refresh_from_db(fields=["revision", "panel_only", "labels", "roles", "later_designs"])
+    campaign.refresh_from_db(
+        fields=["revision", "panel_only", "systems", "labels", "roles", "later_designs"]
+    )
 
     def compute() -> tuple[Result, Numbers]:
-        ratings = _marked(campaign, ratings_frame(campaign))
-        result = score(ratings, method, False, _overrules(campaign), _settings(campaign))
+        ratings, overrules, settings = campaign_record(campaign)
+        result = score(ratings, method, False, overrules, settings)
         return result, _cut_short(campaign, ratings)
 
     return remembered(f"ratings/{campaign.revision}/{method}", compute)
@@ -197,7 +200,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     notes = [SIMULATED_NOTE] * campaign.simulated + [*result.notes, *campaign.notes]
     notes += remembered(f"leakage/{campaign.revision}", lambda: _later_leakage_notes(campaign))
     leakage = [_renamed(note, campaign) for note in notes if "its captioner" in note]
-    shown = repr([campaign.labels, campaign.roles])
+    shown = repr([campaign.shown_systems, campaign.roles, campaign.held_rounds.values("pk").last()])
     by_question: dict[str, Trust] = {}
     large = campaign.clips.count() * len(campaign.systems) > FEW_CAPTIONS
     if large and not wait and not recall(f"trust/{read}-{stored}"):
@@ -260,34 +263,4 @@ def _held_scores(campaign: Campaign, *key: str) -> dict[str, Scores]:
 def ratings_csv(campaign: Campaign, unfinished: bool = False) -> str:
     """The ratings file. Without unfinished HITs, `dacap score` gets the same result from it."""
     chosen = Assignment.objects.filter(hit__campaign=campaign) if unfinished else None
-    frame = _marked(campaign, ratings_frame(campaign, chosen))
-    return write_ratings(frame, _overrules(campaign), _settings(campaign))
-
-
-def _marked(campaign: Campaign, ratings: pd.DataFrame) -> pd.DataFrame:
-    shown = campaign.shown_systems
-    ratings = with_roles(ratings, {shown[system]: role for system, role in campaign.roles.items()})
-    return ratings.assign(anchor=shown[campaign.anchor]) if campaign.anchor else ratings
-
-
-def _overrules(campaign: Campaign) -> dict[str, Overrule]:
-    return {
-        assessor.pseudonym: Overrule(bool(assessor.overrule), assessor.overrule_reason)
-        for assessor in campaign.assessors.exclude(overrule=None)
-    }
-
-
-def _settings(campaign: Campaign) -> dict[str, str]:
-    settings = {
-        "design": "-".join(
-            [campaign.method, *dict.fromkeys(one.label for one in campaign.designs)]
-        ),
-        "sound": "on" if campaign.sound else "off",
-    }
-    if campaign.anchor:
-        settings["anchor"] = campaign.shown_systems[campaign.anchor]
-    if campaign.headline:
-        settings["headline"] = campaign.headline
-    if campaign.simulated:
-        settings["data"] = "simulated"
-    return settings | (PANEL_ONLY if campaign.panel_only else {})
+    return write_ratings(*campaign_record(campaign, chosen))

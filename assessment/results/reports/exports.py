@@ -14,6 +14,7 @@ from django.template.loader import render_to_string
 from assessment.collection.dataframes import items_csv
 from assessment.models import Campaign
 from assessment.results.findings import Findings, campaign_findings, ratings_csv
+from assessment.results.history import rounds_json
 from assessment.results.marks import marks_csv
 from assessment.results.reports import tables
 from assessment.results.reports.paragraph import methods_paragraph
@@ -43,6 +44,7 @@ FIGURE_TITLES = {
     "scatter": "Metrics against z",
 }
 QUESTION_FIGURES = {"questions": "One question against another"}
+ROUND_FIGURES = {"rounds": "Intervals by round"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ def export(
 def exports_of(campaign: Campaign) -> dict[str, Export]:
     """Those that have something to say of this campaign."""
     on_questions = ON_QUESTIONS if len(campaign.asked) > 1 else {}
-    return EXPORTS | on_questions | (ON_MARKS if campaign.mark_errors else {})
+    on_rounds = (ON_LOOKS if campaign.until else {}) | (
+        ON_ROUNDS if campaign.held_rounds.exists() else {}
+    )
+    return EXPORTS | on_questions | (ON_MARKS if campaign.mark_errors else {}) | on_rounds
 
 
 def content_type(name: str) -> str:
@@ -135,6 +140,7 @@ def _bundle(campaign: Campaign, findings: Findings) -> bytes:
         "methods.txt",
     )
     names += ("marks.csv",) * campaign.mark_errors
+    names += ("rounds.json",) * campaign.held_rounds.exists()
     context: dict[str, object] = {"campaign": campaign, "result": findings.result}
     context |= {"wordings": wordings_used(campaign), "recruitment": recruitment(campaign)}
     file = io.BytesIO()
@@ -173,4 +179,8 @@ EXPORTS = {
 }
 ON_QUESTIONS = _figures(QUESTION_FIGURES)
 ON_MARKS = {"marks.csv": Export("Marked errors", lambda campaign, findings: marks_csv(campaign))}
-ALL_EXPORTS = EXPORTS | ON_QUESTIONS | ON_MARKS
+ON_LOOKS = _figures(ROUND_FIGURES)
+ON_ROUNDS = {
+    "rounds.json": Export("Each round's result", lambda campaign, _: rounds_json(campaign))
+}
+ALL_EXPORTS = EXPORTS | ON_QUESTIONS | ON_MARKS | ON_LOOKS | ON_ROUNDS

@@ -67,6 +67,35 @@ def ranking(figure: Figure, findings: Findings) -> None:
     axes.set_xlabel("z DA with its 95% interval. Dashed lines part the clusters.")
 
 
+def rounds(figure: Figure, findings: Findings) -> None:
+    course = findings.study.rounds
+    if not course or not course.looks:
+        say(figure, "No round has ended yet.")
+        return
+    axes, last = figure.add_subplot(), course.looks[-1]
+    names = [row.name for row in last.standing]
+    for place, (name, colour, marker) in enumerate(zip(names, cycle(COLOURS), cycle(MARKERS))):
+        offset = 0.6 * (place + 0.5) / len(names) - 0.3
+        for number, look in enumerate(course.looks, 1):
+            for row in (row for row in look.standing if row.name == name and name in look.systems):
+                if row.low is not None and row.high is not None:
+                    axes.plot(
+                        [number + offset] * 2, [row.low, row.high], color=colour, linewidth=1.2
+                    )
+                face = colour if name in look.remaining or not look.remaining else "white"
+                axes.plot(
+                    number + offset, row.z, marker, color=colour, markerfacecolor=face, markersize=4
+                )
+        axes.plot([], [], marker, color=colour, markersize=4, label=label(name))
+    numbers = range(1, len(course.looks) + 1)
+    axes.set_xticks(numbers, [f"{n}\n{look.videos:,}" for n, look in enumerate(course.looks, 1)])
+    axes.set_xlim(0.5, max(course.rounds, len(numbers)) + 0.5)
+    axes.set_xlabel("Look, and videos so far. At a hollow mark, a system's place was settled.")
+    axes.set_ylabel(f"z DA{f' on {course.headline}' if course.headline else ''}, with its interval")
+    axes.grid(axis="y")
+    figure.legend(loc="outside right center")
+
+
 def distributions(figure: Figure, findings: Findings) -> None:
     result = findings.result
     rows: list[Row] = [*reversed(result.apart), *result.systems]
@@ -214,6 +243,7 @@ def questions(figure: Figure, findings: Findings) -> None:
 
 FIGURES: dict[str, Callable[[Figure, Findings], None]] = {
     "ranking": ranking,
+    "rounds": rounds,
     "significance": significance,
     "wilcoxon": wilcoxon,
     "distributions": distributions,
