@@ -18,7 +18,7 @@ from assessment.method.result import Result
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from assessment.results.findings import Findings
-from assessment.results.reports import long_method
+from assessment.results.reports import long_method, rounds_method
 from assessment.results.reports.protocol import recruitment, wordings_used
 from captioning.errors import count
 from captioning.support.significance import LEVEL
@@ -28,7 +28,8 @@ from captioning.version import VERSION
 def methods_paragraph(campaign: Campaign, findings: Findings) -> str:
     findings = findings.whole or findings
     result = findings.result
-    sentences = [*_task(campaign, findings), *_hits(campaign)]
+    sentences = [*_task(campaign, findings), *rounds_method.on_design(campaign, result)]
+    sentences += _hits(campaign)
     if result.assessors:
         sentences += [_recruited(campaign), *_filter(campaign, result), *_effort(campaign)]
     sentences += _statistics(campaign, result) if result.systems else [result.headline]
@@ -233,6 +234,7 @@ def _statistics(campaign: Campaign, result: Result) -> Iterator[str]:
     )
     if result.pairs:
         yield _test(result, campaign.per_screen > 1)
+    yield from rounds_method.on_statistics(result)
     yield from long_method.on_statistics(result)
     # What follows is said of the score that the headline rests on.
     result = result.decisive
@@ -252,7 +254,7 @@ def _statistics(campaign: Campaign, result: Result) -> Iterator[str]:
 
 
 def _test(result: Result, screens: bool) -> str:
-    if result.method == Method.CLASSIC:
+    if result.method == Method.CLASSIC and not result.rounds:
         return (
             "Systems were compared by one-sided Wilcoxon rank-sum tests on the captions' z "
             f"(p < {LEVEL}, uncorrected)."
@@ -265,6 +267,6 @@ def _test(result: Result, screens: bool) -> str:
         gap = "z within screens, by least squares that weighs videos equally"
     return (
         f"Systems were compared by two-sided tests of the difference in {gap} (p < {LEVEL}, with "
-        f"Holm's correction over {count(len(result.pairs), 'pair')}), using standard errors that "
+        f"{rounds_method.correction(result)}), using standard errors that "
         f"allow for ratings that share {shared}."
     )

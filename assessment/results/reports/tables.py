@@ -130,6 +130,13 @@ def _caption(findings: Findings, metrics: Sequence[str], scored: int, rated: int
         )
     if any(above.z < below.z - TIE for above, below in pairwise(result.systems)):
         sentences.append("The order is that of comparisons within screens, and not that of z.")
+    if result.rounds:
+        sentences.append(
+            f"Tests and intervals allow for {count(len(result.rounds.looks), 'look')}, and systems "
+            "whose place was settled early were rated on fewer videos."
+        )
+    if result.late:
+        sentences.append(f"Joined late: {name_some(result.late, 20)}.")
     if apart := [row.name for row in result.out_of_competition]:
         sentences.append(f"Out of competition: {name_some(apart, 20)}.")
     if result.human and result.human.captions != rated:
@@ -194,6 +201,7 @@ def pairs_csv(findings: Findings) -> str:
     header = ["better", "worse", "gap", "wilcoxon_p", "p", "significant", "wins", "ties", "losses"]
     several, lengths = bool(findings.views), findings.result.lengths
     views = [findings] if findings.whole or not several else map(findings.on, findings.views)
+    bounded = bool(findings.result.margin or findings.result.rounds or findings.result.late)
     rows = []
     for view in views:
         equal = view.result.lengths.pairs if view.result.lengths else ()
@@ -201,10 +209,10 @@ def pairs_csv(findings: Findings) -> str:
         for pair in view.result.pairs:
             rows.append([getattr(pair, name) for name in header] + [view.view] * several)
             rows[-1] += at_equal.get((pair.better, pair.worse), [None] * 3) if lengths else []
+            rows[-1] += [*(pair.interval or (None, None)), pair.within_margin] * bounded
     ends = ("gap", "low", "high") if lengths else ()
-    return write_csv(
-        [*header, *["question"] * several, *(f"equal_length_{end}" for end in ends)], rows
-    )
+    more = [*(f"equal_length_{end}" for end in ends), *["low", "high", "within_margin"] * bounded]
+    return write_csv([*header, *["question"] * several, *more], rows)
 
 
 def markdown_text(text: str) -> str:

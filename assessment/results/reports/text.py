@@ -245,6 +245,10 @@ def render_plan(plan: Plan, beside: Plan | None = None) -> str:
 
 
 def _figures(plan: Plan) -> dict[str, str]:
+    expected = {}
+    if plan.rounds:
+        expected["Hours expected, stopping early"] = f"{plan.expected_hours:,.1f}"
+        expected["Cost expected, stopping early"] = f"{plan.expected_cost:,.2f}"
     return {
         "Videos": f"{plan.videos:,}",
         "Ratings a caption": f"{plan.ratings:,}",
@@ -257,6 +261,7 @@ def _figures(plan: Plan) -> dict[str, str]:
         "HITs to pay for": f"{plan.paid_hits:,}",
         "Hours to pay for": f"{plan.hours:,.1f}",
         "Cost": f"{plan.cost:,.2f}",
+        **expected,
         "Detectable gap in z": f"{plan.detectable_gap:.3f}",
     }
 

@@ -1,7 +1,11 @@
 import asyncio
+import json
 import random
+import re
 import socket
 import threading
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import httpx
@@ -11,8 +15,11 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import Sum
+from django.urls import reverse
 
-from assessment.models import Assignment, Rating
+from assessment.campaigns.creating import create_campaign
+from assessment.models import Assignment, Item, Rating
+from assessment.results.findings import campaign_result
 from benchmarks.load.crowd import Crowd
 from benchmarks.load.data import make_campaign
 from benchmarks.load.scenarios import stored_scores
@@ -24,6 +31,7 @@ from captioning.models import Dataset, Job
 from captioning.support.storage import random_name
 from dacap.server.serving import THREADS, serve
 from tests.captioning.jobs import slow
+from tests.rounds import MERITS, scorer
 from tests.services import run_dacap, wait_for
 
 KILLS = 20
@@ -122,3 +130,42 @@ def test_a_port_in_use_is_named_even_if_its_owner_would_share_it():
         port = other.getsockname()[1]
         with pytest.raises(UserError, match=f"^Port {port} is in use"):
             serve("127.0.0.1", port)
+
+
+def test_a_campaign_runs_through_its_rounds_across_a_kill(instance, make_dataset, tmp_path):
+    design = {"until": "ranking", "rounds": 4, "per_screen": 3, "hit_size": 42}
+    campaign = create_campaign("study", make_dataset(videos=96), **design)
+    score = scorer(dict.fromkeys(MERITS, 60))
+
+    def take_part(web):
+        """Returns the address of their state, or None if there was no HIT for them."""
+        page = web.get(reverse("rating-open", args=[campaign.token]), follow_redirects=True)
+        data = json.loads(re.search('id="page-data"[^>]*>(.*?)<', page.text)[1])
+        if data["state"]["stage"] != "consent":
+            return None
+        consent = {"agreed": True, "version": data["consent_version"]}
+        address = web.post(f"{data['api']}consent/", json=consent).json()["hit"]["save_url"]
+        items = Item.objects.filter(hit__assignments__token=address.split("/")[-3])
+        for screen, own in groupby(items.order_by("position"), lambda item: item.screen):
+            answer = {"position": screen, "score": [*map(score, own)], "seconds_played": 1}
+            web.post(address, json=answer).raise_for_status()
+        return data["api"]
+
+    with Server(instance, "--queue", "none") as server:
+        for person in range(1, 30):
+            with httpx.Client(base_url=server.address, trust_env=False, timeout=60) as web:
+                if not (state := take_part(web)):
+                    break
+                if person in (4, 8):
+                    # This request ends the round. The server dies before it, or while it works.
+                    with suppress(httpx.TimeoutException):
+                        web.get(state, timeout=0.001 if person == 4 else 0.05)
+                    server.kill()
+                    server.start()
+    campaign.refresh_from_db()
+    assert (person, campaign.state) == (17, "closed")
+    assert list(campaign.hits.values_list("round", flat=True)) == sorted([1, 2, 3, 4] * 4)
+    (tmp_path / "r.csv").write_text(run_dacap(instance, "campaign", "ratings", "study").stdout)
+    alone = json.loads(run_dacap(instance, "score", str(tmp_path / "r.csv"), "--json").stdout)
+    own = campaign_result(campaign).to_dict()
+    assert all(alone[key] == own[key] for key in ("systems", "pairs", "rounds", "signature"))

@@ -76,7 +76,11 @@ class StandIn:
             case "GET", "studies", study, "" if study in self.studies:
                 return 200, self.studies[study]
             case "PATCH", "studies", study, "":
-                return self.store(self.studies[study], body)
+                # More places reopen a study that was full.
+                reopens = self.studies[study]["status"] in ("AWAITING REVIEW", "COMPLETED")
+                return self.store(
+                    self.studies[study], body | {"status": "ACTIVE"} if reopens else body
+                )
             case "POST", "studies", study, "transition", "":
                 return self.move(self.studies[study], body["action"])
             case "POST", "studies", study, "clone", "":
