@@ -69,6 +69,6 @@ def _rate(campaign: Campaign, ratings: int, skills: dict[str, float], random: Ra
     with connection.cursor() as cursor:
         cursor.executemany(
             f"INSERT INTO {Rating._meta.db_table} (assignment_id, item_id, score, seconds_played, "
-            "too_fast, changes, saved_at) VALUES (%s, %s, %s, %s, %s, %s, %s)",
+            "too_fast, changes, saved_at, question) VALUES (%s, %s, %s, %s, %s, %s, %s, 0)",
             rows,
         )

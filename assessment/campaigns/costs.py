@@ -52,7 +52,10 @@ def campaign_costs(campaign: Campaign) -> Costs:
 
 def hits_to_come(campaign: Campaign) -> int:
     """The most that rounds which are yet to be laid out can have."""
-    if not campaign.until or not campaign.held_rounds.filter(ended_at=None, joining=None).exists():
+    if (
+        not campaign.until
+        or not campaign.held_rounds.filter(ended_at=None, joining__isnull=True).exists()
+    ):
         return 0
     return most_hits(campaign, (campaign.most_videos or 0) - campaign.videos)
 

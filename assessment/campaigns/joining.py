@@ -104,9 +104,9 @@ def remove_late_systems(campaign: Campaign) -> list[str]:
             )
         hits.delete()
         last.delete()
-        previous = campaign.held_rounds.filter(number=last.number - 1, course=None)
+        previous = campaign.held_rounds.filter(number=last.number - 1, course__isnull=True)
         previous.update(ended_at=None, result=None)
-        previous.filter(joining=None).delete()
+        previous.filter(joining__isnull=True).delete()
         clips = list(campaign.clips.all())
         for own in (campaign.labels, campaign.roles, *(clip.captions for clip in clips)):
             for system in late:
@@ -136,7 +136,7 @@ def _refuse_unless_ready(campaign: Campaign, late: Sequence[str]) -> None:
             f"{campaign.name} rated only the videos where its systems differ, so it cannot place "
             "another. Create a new campaign."
         )
-    if campaign.until and campaign.held_rounds.filter(ended_at=None, joining=None).exists():
+    if campaign.until and campaign.held_rounds.filter(ended_at=None, joining__isnull=True).exists():
         raise UserError(f"{campaign.name}'s rounds go on. Add a system once they have ended.")
 
 

@@ -67,7 +67,7 @@ def reword_questions(campaign: Campaign, questions: Questions) -> None:
         if any(places.get(question.name, place) != place for place, question in enumerate(new)):
             raise UserError("Questions keep their order, so one cannot take another's name.")
         renamed = [q.name for q in new] != [*places]
-        if renamed and campaign.held_rounds.exclude(course=None).exists():
+        if renamed and campaign.held_rounds.exclude(course__isnull=True).exists():
             raise UserError("The rounds' record names the questions, so only wording can change.")
         if [replace(q, name="") for q in new] != [replace(q, name="") for q in old]:
             until = {"questions": campaign.questions, "until": timezone.now().isoformat()}

@@ -119,7 +119,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
     begun = Assignment.objects.filter(hit__campaign=campaign, finished_at=None)
     answered += Rating.objects.filter(assignment__in=begun).count()
     reports = Rating.objects.filter(score=None, assignment__hit__campaign=campaign)
-    current = campaign.held_rounds.filter(ended_at=None, joining=None).first()
+    current = campaign.held_rounds.filter(ended_at=None, joining__isnull=True).first()
     return CampaignProgress(
         state=campaign.state,
         pause_reason=campaign.pause_reason,

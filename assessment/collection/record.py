@@ -25,7 +25,9 @@ def campaign_record(campaign: Campaign, assignments: QuerySet[Assignment] | None
     # Read first, so that the ratings hold all that the looks saw.
     rounds = rounds_of(campaign)
     ratings = ratings_frame(campaign, assignments)
-    for stored in campaign.held_rounds.exclude(joining=None).values_list("joining", flat=True):
+    for stored in campaign.held_rounds.exclude(joining__isnull=True).values_list(
+        "joining", flat=True
+    ):
         ratings = Joining.from_dict(stored).renamed(shown).record(ratings)
     ratings = with_roles(ratings, {shown[system]: role for system, role in campaign.roles.items()})
     if campaign.anchor:
@@ -44,8 +46,8 @@ def rounds_of(campaign: Campaign) -> Rounds | None:
     """As they stand after the last look, with the systems' own names."""
     if not campaign.until:
         return None
-    held = campaign.held_rounds.filter(joining=None).defer("result")
-    if not (looked := held.exclude(course=None).last()):
+    held = campaign.held_rounds.filter(joining__isnull=True).defer("result")
+    if not (looked := held.exclude(course__isnull=True).last()):
         plan = (
             campaign.most_videos or 0,
             campaign.rounds,

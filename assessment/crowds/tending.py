@@ -5,7 +5,7 @@ from assessment.models import Campaign, Round
 
 def tend_rounds() -> None:
     """Time alone can end a round, and a platform is best asked outside an assessor's request."""
-    unended = Round.objects.filter(ended_at=None, joining=None).values("campaign")
+    unended = Round.objects.filter(ended_at=None, joining__isnull=True).values("campaign")
     for campaign in Campaign.objects.filter(pk__in=unended):
         # Slow to import, and most instances have no such campaign.
         from assessment.collection.verdicts import review_finished_hits

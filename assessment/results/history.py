@@ -128,7 +128,7 @@ def _total(amounts: list[Decimal | None]) -> Decimal | None:
 def result_after(campaign: Campaign, number: int) -> dict[str, Any]:
     """As `Result.to_dict` gave it when that round ended, less the assessors."""
     review_finished_hits(campaign)
-    stored = campaign.held_rounds.exclude(result=None)
+    stored = campaign.held_rounds.exclude(result__isnull=True)
     if not (one := stored.filter(number=number).first()):
         ended = ", ".join(map(str, stored.values_list("number", flat=True))) or "none"
         raise UserError(f"{campaign} has no result of round {number}. Those it has: {ended}.")

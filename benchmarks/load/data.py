@@ -73,10 +73,11 @@ def fill(campaign: Campaign, ratings: int) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             f"""INSERT INTO {Rating._meta.db_table}
-                (assignment_id, item_id, score, seconds_played, too_fast, changes, saved_at)
+                (assignment_id, item_id, score, seconds_played, too_fast, changes, saved_at,
+                question)
             SELECT a.id, i.id, (a.id + 7 * i.id) %% 15 + CASE i.kind
                 WHEN 'reference' THEN 85 WHEN 'degraded' THEN 5 WHEN 'mismatch' THEN 5 ELSE 50 END,
-                10, FALSE, 0, a.finished_at
+                10, FALSE, 0, a.finished_at, 0
             FROM assessment_assignment a JOIN assessment_item i ON i.hit_id = a.hit_id
             WHERE a.id >= %s ORDER BY a.id, i.id""",
             [assignments[0].pk],

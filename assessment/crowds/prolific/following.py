@@ -22,7 +22,7 @@ FULL = ("AWAITING REVIEW", "COMPLETED")
 def most_places(campaign: Campaign, study: Study) -> int:
     """What every round would take, with the usual share of people dropped."""
     later = hits_to_come(campaign) * campaign.assessors_per_hit
-    if not campaign.held_rounds.filter(ended_at=None, joining=None).exists():
+    if not campaign.held_rounds.filter(ended_at=None, joining__isnull=True).exists():
         return study.places
     most = math.ceil((study.places + later) / (1 - DROPPED))
     if campaign.budget is not None:

@@ -23,11 +23,14 @@ def on_design(campaign: Campaign, result: Result) -> Iterator[str]:
             f"and systems whose place was settled were rated no further. {course.summary}"
         )
     shown = campaign.shown_systems
-    for joining in campaign.held_rounds.exclude(joining=None).values_list("joining", flat=True):
+    for joining in campaign.held_rounds.exclude(joining__isnull=True).values_list(
+        "joining", flat=True
+    ):
         late, ties = (", ".join(shown[name] for name in joining[k]) for k in ("systems", "ties"))
         reused = len(joining["reused"])
         same = f"; on {reused:,} more, earlier ratings of the same captions served" * bool(reused)
-        yield f"{late} joined later, beside {ties} on {count(len(joining['fresh']), 'video')}{same}."
+        videos = count(len(joining["fresh"]), "video")
+        yield f"{late} joined later, beside {ties} on {videos}{same}."
 
 
 def correction(result: Result) -> str:
@@ -47,7 +50,7 @@ def on_statistics(result: Result) -> Iterator[str]:
     if result.rounds or result.late:
         yield "Rounds that rated other systems were put on the first round's scale by those shared."
     if result.late:
-        yield "The pairs of late systems are a family of tests of their own, with Holm's correction."
+        yield "The pairs of late systems are a separate family of tests, with Holm's correction."
     if result.margin:
         yield (
             f"With a margin of {result.margin:g} in z, chosen beforehand, pairs were also tested "

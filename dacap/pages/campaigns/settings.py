@@ -112,7 +112,8 @@ class Texts(ActionForm[Campaign]):
 
     def prepare(self) -> None:
         self.initial = texts_of(self.subject)
-        for key in (*MAIN_TEXTS, *self.folded):
+        unused = QUESTION_PARTS if self.subject.questions else ()
+        for key in (key for key in (*MAIN_TEXTS, *self.folded) if key not in unused):
             # A one-line input would drop the line breaks of a text that was set another way.
             text = self.initial[key]
             long = "\n" in text or len(text) > 30

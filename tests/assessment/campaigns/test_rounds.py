@@ -16,10 +16,11 @@ from assessment.campaigns.presentation import present_system
 from assessment.campaigns.progress import campaign_progress
 from assessment.campaigns.sizing import campaign_effort
 from assessment.collection.admission import OPEN_LINK, admit
+from assessment.collection.dataframes import ratings_frame
 from assessment.collection.offering import Refusal, claim_hit
 from assessment.collection.simulation import simulate_assessor
 from assessment.crowds.tending import tend_rounds
-from assessment.method import plan
+from assessment.method import plan, score
 from assessment.method.quality.personas import CAREFUL
 from assessment.models import Assignment, Campaign, Item
 from assessment.results.findings import campaign_findings, campaign_result
@@ -64,7 +65,7 @@ def test_rounds_drop_the_beaten_and_end_with_the_answer(in_rounds, design, dacap
     campaign = in_rounds(**design)
     most = campaign_costs(campaign).most
     present_system(campaign, "poor", "Weak")
-    paid = rate(campaign, scorer(MERITS | {"fair": 66}))
+    paid = rate(campaign, scorer())
     result, history = campaign_result(campaign), campaign_history(campaign)
     assert result.headline.startswith("good is best") and result.rounds.ended == "answered"
     assert campaign.state == "closed" and "answered" in campaign_progress(campaign).sentence
@@ -239,8 +240,7 @@ def test_only_the_differences_are_rated_and_the_gap_is_scaled_back(make_dataset,
     assert not Item.objects.filter(kind="system", clip__name__in=same).exists()
     rate(campaign, scorer())
     result = campaign_result(campaign)
-    rated = result.captions[~result.captions["human"]].groupby("system", observed=True)["z"].mean()
-    assert result.pairs[0].gap == pytest.approx((rated["good"] - rated["poor"]) / 4, rel=0.05)
+    assert result.pairs[0].gap == pytest.approx(score(ratings_frame(campaign)).pairs[0].gap / 4)
     assert "differences:25/100" in result.signature and scored_alone(campaign, dacap, tmp_path)
     assert len(campaign_findings(campaign).scores["good"].videos) == 100
 

@@ -144,7 +144,8 @@ def test_a_campaign_runs_through_its_rounds_across_a_kill(instance, make_dataset
         if data["state"]["stage"] != "consent":
             return None
         consent = {"agreed": True, "version": data["consent_version"]}
-        address = web.post(f"{data['api']}consent/", json=consent).json()["hit"]["save_url"]
+        api = f"{data['api']}consent/?open={campaign.token}"
+        address = web.post(api, json=consent).json()["hit"]["save_url"]
         items = Item.objects.filter(hit__assignments__token=address.split("/")[-3])
         for screen, own in groupby(items.order_by("position"), lambda item: item.screen):
             answer = {"position": screen, "score": [*map(score, own)], "seconds_played": 1}
