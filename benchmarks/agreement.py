@@ -12,7 +12,7 @@ import json
 import random
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,8 @@ from scipy import stats
 
 from captioning.metrics.analysis.correlation import caption_level, williams
 from captioning.metrics.imported import with_values
-from captioning.metrics.learned.options import Means, MetricOptions
+from captioning.metrics.learned.match import Match
+from captioning.metrics.learned.options import Case, Means, MetricOptions
 from captioning.metrics.learned.sentences import sentences
 from captioning.metrics.scores import Scores
 from captioning.metrics.systems import score_systems
@@ -32,6 +33,7 @@ from dacap.management.asking import home_memo
 QUICK = ("bleu", "meteor", "rouge", "cider", "sts", "wmd")
 COMBINED = ("BLEU-4", "METEOR", "ROUGE-L", "CIDEr", "STS", "WMD", "Facts-P", "Facts-R")
 DESCRIPTIONS = 50
+TURNS = 8
 
 BySystem = dict[str, dict[str, Any]]
 
@@ -135,18 +137,13 @@ def against_people(options: Namespace, means: Means) -> None:
 def own_references(options: Namespace, means: Means) -> None:
     """In each turn, every clip offers one of its references, and every clip is held against all."""
     texts = json.loads((options.data / "clips-references.json").read_bytes())
-    footage = {name: Footage.of(options.data / "clips" / name) for name in texts}
-    draw, wins = random.Random(options.seed), []
-    offered = {name: draw.sample(own, 4) for name, own in texts.items()}
-    systems = {
-        f"{turn} {name}": dict.fromkeys(texts, own[turn])
-        for name, own in offered.items()
-        for turn in range(4)
-    }
-    scores = score_systems({}, systems, ["match"], means=replace(means, footage=footage))
-    for turn in range(4):
-        table = np.array([scores[f"{turn} {name}"].per_video["Match"] for name in sorted(texts)])
-        wins += (table.diagonal() > table)[~np.eye(len(table), dtype=bool)].tolist()
+    clips = [Footage.of(options.data / "clips" / name) for name in texts]
+    draw = random.Random(options.seed)
+    offered = [text for own in texts.values() for text in draw.sample(own, TURNS)]
+    cases = [Case(text, (), clip) for clip in clips for text in offered]
+    scores = np.reshape(Match(means.options.match_model).score(cases), (len(clips), -1, TURNS))
+    own = scores[np.eye(len(clips), dtype=bool)]
+    wins = (own[:, None] > scores)[~np.eye(len(clips), dtype=bool)].ravel()
     print(f"A clip's own reference is above another's in {np.mean(wins):.1%} of {len(wins):,}")
 
 

@@ -30,6 +30,7 @@ from captioning.support.progress import Progress, silent
 __all__ = ["Evaluator", "Scores", "java_available", "overall"]
 
 NEEDS_JAVA = "needs Java"
+NO_SCORE = "no score"
 
 
 class Evaluator:
@@ -138,7 +139,7 @@ class Evaluator:
                 metric, self.videos, next(iter(columns.values())), self._means
             )
             statistics |= {name: row for name, row in columns.items() if np.isfinite(row).any()}
-            unavailable |= {name: "no score" for name in columns if name not in statistics}
+            unavailable |= {name: NO_SCORE for name in columns if name not in statistics}
 
         corpus = corpus_scores(statistics) | dict.fromkeys(unavailable)
         corpus["vocabulary"] = len({word for caption in tokens for word in caption})

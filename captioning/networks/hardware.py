@@ -29,6 +29,11 @@ class Hardware:
             return cls(torch.device("mps"))
         return cls(torch.device("cpu"), bf16 and torch.cpu._is_avx512_bf16_supported())
 
+    @property
+    def videos_at_once(self) -> int:
+        """A GPU waits for decoding, so several videos are decoded for it. A CPU is busy anyway."""
+        return min(8, os.cpu_count() or 1) if self.device.type == "cuda" else 1
+
     def autocast(self) -> torch.autocast:
         # Even when off, it warns about a type that the device lacks.
         dtype = torch.bfloat16 if self.bf16 else None

@@ -1,7 +1,7 @@
 """A video or image-text model that transformers loads, shown a video's frames as images."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import torch
@@ -11,6 +11,7 @@ from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 from captioning.errors import UserError
 from captioning.networks.pretrained import load_whole, loading
 from captioning.prompted.settings import DEFAULT_PROMPT, Ask, Prompting, Reply
+from captioning.support.ahead import ahead
 from captioning.support.memo import key_of
 
 # Each model's switch for cutting a picture into tiles, which would multiply the frames.
@@ -35,33 +36,24 @@ class LocalModel:
     def ask(
         self, asks: Sequence[Ask], keep: Callable[[Ask, Reply], None], report: Callable[[], None]
     ) -> None:
-        for decoding in self._decoded(asks):
+        chosen = self.prompting
+
+        def frames(ask: Ask) -> Any:
+            assert ask.footage
+            return ask.footage.pictures(chosen.frames, chosen.frame_size)
+
+        # The next batch's videos are decoded while the model runs.
+        decoded = zip(asks, ahead(frames, asks, chosen.at_once), strict=True)
+        while batch := list(islice(decoded, chosen.at_once)):
             pictures = {}
-            for ask, future in decoding.items():
+            for ask, result in batch:
                 try:
-                    pictures[ask] = future.result()
+                    pictures[ask] = result()
                 except UserError as error:
                     keep(ask, Reply(failure=str(error)))
             for ask, reply in self._replies(pictures).items():
                 keep(ask, reply)
             report()
-
-    def _decoded(self, asks: Sequence[Ask]) -> Iterator[dict[Ask, Future[Any]]]:
-        """Each batch's frames. The next batch's are decoded while the model runs."""
-        chosen = self.prompting
-
-        def pictures(ask: Ask) -> Any:
-            assert ask.footage
-            return ask.footage.pictures(chosen.frames, chosen.frame_size)
-
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            ready: dict[Ask, Future[Any]] = {}
-            for start in range(0, len(asks), chosen.at_once):
-                batch = asks[start : start + chosen.at_once]
-                coming = {ask: pool.submit(pictures, ask) for ask in batch}
-                yield ready
-                ready = coming
-            yield ready
 
     def _replies(self, pictures: dict[Ask, Any]) -> dict[Ask, Reply]:
         if not pictures:

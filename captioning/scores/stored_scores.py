@@ -13,7 +13,7 @@ from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of, footage_of, references_of, scored_split
 from captioning.errors import UserError, name_some
 from captioning.metrics.cautions import coverage
-from captioning.metrics.evaluator import NEEDS_JAVA, Evaluator
+from captioning.metrics.evaluator import NEEDS_JAVA, NO_SCORE, Evaluator
 from captioning.metrics.learned.options import Means, MetricOptions
 from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.ngrams.java import java_available
@@ -116,14 +116,22 @@ def stored_scores(
     settings = Settings.of(evaluated, options=options)
     groups = [g for g in GROUPS if evaluated or not reading_references(g, options)]
     keys = _keys(groups, videos, captions_by_system, settings, means)
-    if compute and not evaluated and (lacking := reading_references(asked - {*CLASSIC}, options)):
-        raise UserError(f"There are no references, which {name_some(sorted(lacking))} would read.")
+    if compute and not evaluated and (blind := reading_references(asked - {*CLASSIC}, options)):
+        raise UserError(f"There are no references, which {name_some(sorted(blind))} would read.")
 
     rows = StoredScore.objects.in_bulk([key for group in groups for key in keys[group].values()])
     for group in groups:
-        wanted = {key: captions_by_system[s] for s, key in keys[group].items() if key not in rows}
-        if wanted and compute and asked.intersection(group):
-            rows |= _compute(scored, wanted, group, progress, means)
+        if compute and asked.intersection(group):
+            gaps = [
+                key for key in keys[group].values() if key in rows and _has_gaps(group, rows[key])
+            ]
+            lacking = {*keys[group].values()} - rows.keys() | {*gaps}
+            if wanted := {k: captions_by_system[s] for s, k in keys[group].items() if k in lacking}:
+                new = _compute(scored, wanted, group, progress, means)
+                _mend(
+                    new[key] for key in gaps if new[key].statistics != bytes(rows[key].statistics)
+                )
+                rows |= new
 
     shown = {*QUICK, "meteor", *asked}
     shown.update(*(group for group in groups if rows.keys() & keys[group].values()))
@@ -137,8 +145,8 @@ def stored_scores(
         elif system not in keys[QUICK]:
             reasons = dict.fromkeys(reasons, "no captions")
         scores = _merge(own, videos, signature, reasons)
-        missing, gaps = coverage(videos, captions)
-        own_notes = tuple(dict.fromkeys([*notes, *gaps, *scores.notes]))
+        missing, on_gaps = coverage(videos, captions)
+        own_notes = tuple(dict.fromkeys([*notes, *on_gaps, *scores.notes]))
         systems[system] = replace(scores, notes=own_notes, missing=missing)
     return with_stored_imports(dataset, systems, captions_by_system) if dataset else systems
 
@@ -208,6 +216,23 @@ def _compute(
             rows |= new
             progress("Systems scored", len(rows), len(systems))
     return rows
+
+
+def _has_gaps(group: Group, row: StoredScore) -> bool:
+    """A file that was lost, or a request that was refused, may do better another time."""
+    if group not in (("match",), ("judge",)):
+        return False
+    with np.load(io.BytesIO(row.statistics)) as arrays:
+        partial = any(np.isnan(arrays[name]).any() for name in arrays)
+    return partial or NO_SCORE in row.unavailable.values()
+
+
+def _mend(rows: Iterable[StoredScore]) -> None:
+    for row in rows:
+        row.save()
+        # `scores_stamp` counts rows, so a change must leave one more.
+        mark = hashlib.sha256(row.key.encode() + row.statistics).hexdigest()
+        StoredScore.objects.bulk_create([StoredScore(mark, {}, {}, [], b"")], ignore_conflicts=True)
 
 
 def _reasons(metrics: Iterable[str]) -> dict[str, str]:

@@ -42,13 +42,21 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
         "live": not found.finished,
         "settings": [
             (name.replace("_", " "), _in_words(value))
-            for name, value in found.arguments.items()
+            for name, value in _arguments(found).items()
             if name not in ("uploads", "campaign") and value is not None
         ],
         "outcome": _outcome(found),
         "captioner": _trained_by(found),
     }
     return render(request, "jobs/job.html", context)
+
+
+def _arguments(job: Job) -> dict[str, Any]:
+    """A model's options hold sentences, so each gets a line of its own."""
+    if job.kind not in ("prompt", "metrics"):
+        return dict(job.arguments)
+    flat: dict[str, Any] = job.arguments | job.arguments.get("options", {}) | {"options": None}
+    return flat | {"questions": [name for name, *_ in flat.get("questions", ())] or None}
 
 
 def _in_words(value: object) -> str:

@@ -16,6 +16,7 @@ JOB_TITLES = {
     "videos": "Add videos",
     "extract": "Extract features",
     "prune": "Prune references",
+    "prompt": "Prompt a model",
     "metrics": "Compute metrics",
     "campaign-layout": "Build a campaign's HITs",
     "campaign-metrics": "Compute a campaign's metrics",

@@ -7,6 +7,7 @@ and no less than 0. A sentence that is too long for the model is read in pieces.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from captioning.metrics.learned.options import Case
 from captioning.metrics.learned.sentences import pieces, sentences
 from captioning.metrics.ngrams.index import Floats
 from captioning.networks.pretrained import load_whole, loading
+from captioning.support.ahead import ahead
 from captioning.video.footage import Footage
 
 COLUMNS = ("Match",)
@@ -30,6 +32,8 @@ class Match:
         from transformers import AutoModel, AutoTokenizer
         from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
+        from captioning.networks.hardware import Hardware
+
         with loading(f"model {model}"):
             self.network = load_whole(AutoModel, model)
             if not all(hasattr(self.network, f"get_{part}_features") for part in ("image", "text")):
@@ -39,7 +43,7 @@ class Match:
                 model, backend="pil", trust_remote_code=False
             )
             self._limit: int = self.network.config.text_config.max_position_embeddings
-        self.at_once = at_once
+        self.at_once, self._decoders = at_once, Hardware.best().videos_at_once
 
     def score(self, cases: Sequence[Case]) -> list[list[float]]:
         """NaN where the video cannot be read."""
@@ -74,23 +78,15 @@ class Match:
         return vectors
 
     def _frame_vectors(self, videos: list[Footage]) -> dict[Footage | None, Floats]:
-        from concurrent.futures import ThreadPoolExecutor
-
-        import torch
-
         def pixels(video: Footage) -> Any:
-            try:
-                pictures = video.pictures(FRAMES, LONGEST_SIDE)
-            except UserError:
-                return None
+            pictures = video.pictures(FRAMES, LONGEST_SIDE)
             return self._processor(images=pictures, return_tensors="pt")
 
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            return {
-                video: self._unit_vectors("image", inputs)
-                for video, inputs in zip(videos, pool.map(pixels, videos), strict=True)
-                if inputs is not None
-            }
+        vectors: dict[Footage | None, Floats] = {}
+        for video, inputs in zip(videos, ahead(pixels, videos, self._decoders), strict=True):
+            with suppress(UserError):
+                vectors[video] = self._unit_vectors("image", inputs())
+        return vectors
 
     def _unit_vectors(self, kind: str, inputs: Any) -> Floats:
         import torch

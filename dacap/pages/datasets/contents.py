@@ -20,7 +20,7 @@ from captioning.datasets.browsing import (
 )
 from captioning.datasets.queries import HAS_REFERENCES, captions_of, redo_notes, split_dataset
 from captioning.metrics.analysis.tables import shown
-from captioning.metrics.scores import in_order
+from captioning.metrics.scores import LEARNED_COLUMNS, in_order
 from captioning.models import Caption, Dataset, Reference, Split, System, Video
 from dacap.pages.campaigns.overview import listed_campaigns
 from dacap.pages.datasets.asking import MetricsForm
@@ -71,6 +71,9 @@ def _split(request: HttpRequest) -> str | None:
 
 def _metrics_of(found: Standings) -> list[str]:
     scored = {name for row in found.corpus.values() for name in row if row[name] is not None}
+    # Papers report BLEU-4, and the lower orders would push the learned metrics off the page.
+    if not scored.isdisjoint(LEARNED_COLUMNS):
+        scored -= {"BLEU-1", "BLEU-2", "BLEU-3"}
     return in_order(scored - {"vocabulary", "distinct"})
 
 

@@ -16,8 +16,10 @@ from captioning.datasets.importing import get_dataset, store_captions, store_ref
 from captioning.datasets.importing_videos import add_videos
 from captioning.datasets.queries import captions_of
 from captioning.errors import UserError
-from captioning.models import Job
-from captioning.scores.stored_scores import add_scores
+from captioning.metrics.learned.options import MetricOptions
+from captioning.models import Job, StoredMemo
+from captioning.prompted.asking import Asker, at_most
+from captioning.scores.stored_scores import add_scores, score_dataset
 from tests.captioning.prompted.stand_in import KEY, completion, error
 from tests.captioning.tiny_models import COLOURS, colour_of
 from tests.jobs import run_waiting_jobs
@@ -216,3 +218,13 @@ def test_scores_imported_under_the_new_names_stay_as_they_were(described):
     add_scores(described, Path("s.csv"))
     row = standings(described).corpus["a"]
     assert (row["WMD"], row["judge"]) == (1.5, 4)
+
+
+def test_a_request_that_the_judge_refused_is_made_again_next_time(described, chat):
+    options = MetricOptions(endpoint=chat.url, judge_model="m")
+    asker = Asker(StoredMemo(), at_most(3))
+    for response, mean in (error(400), 70), ("40", 60), ("0", 60):
+        chat.answer = lambda one, response=response: response if "a cat" in one.text else "70"
+        score_dataset(described, metrics=["judge"], options=options, asker=asker)
+        assert standings(described).corpus["a"]["Judge"] == mean
+    assert chat.paid == 3
