@@ -33,7 +33,7 @@ from dacap.management.asking import home_memo
 QUICK = ("bleu", "meteor", "rouge", "cider", "sts", "wmd")
 COMBINED = ("BLEU-4", "METEOR", "ROUGE-L", "CIDEr", "STS", "WMD", "Facts-P", "Facts-R")
 DESCRIPTIONS = 50
-TURNS = 8
+TURNS = 4
 
 BySystem = dict[str, dict[str, Any]]
 

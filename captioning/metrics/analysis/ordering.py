@@ -81,7 +81,7 @@ def _centred(table: Floats) -> Floats:
 
 
 def _rounding(table: Floats) -> float:
-    return 1e-12 * float(np.abs(np.nan_to_num(table)).max(initial=0))
+    return 1e-12 * float(np.fmax.reduce(np.abs(table), axis=None, initial=0))
 
 
 def _leads(metric: Floats, people: Floats) -> Floats:
@@ -101,10 +101,14 @@ def _order(leads: Floats) -> Order:
     accuracy = 0.5 + (len(right) - len(wrong)) / (2 * len(leads))
     if len(leads) < FEWEST_BEYOND:
         return Order(len(leads), accuracy, None, 0, "too few pairs")
+    # The least sure gap is the least of all, or comes just after one of the widest wrong ones.
+    widest = wrong[-int(len(right) * (1 - SURE) / SURE) - 2 :]
+    places = np.append(0, np.searchsorted(right, widest + tied, side="right"))
+    gaps = right[places[places < len(right)]]
     # Gaps that differ only by rounding are one gap.
-    agreeing, against = (len(own) - np.searchsorted(own, right - tied) for own in (right, wrong))
+    agreeing, against = (len(own) - np.searchsorted(own, gaps - tied) for own in (right, wrong))
     beyond = agreeing + against
     sure = np.flatnonzero((agreeing >= SURE * beyond) & (beyond >= FEWEST_BEYOND))
     if not len(sure):
         return Order(len(leads), accuracy, None, 0, "not reached")
-    return Order(len(leads), accuracy, float(right[sure[0]]), int(beyond[sure[0]]))
+    return Order(len(leads), accuracy, float(gaps[sure[0]]), int(beyond[sure[0]]))

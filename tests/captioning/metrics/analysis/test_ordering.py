@@ -15,8 +15,9 @@ def simulated(seed, videos=200, systems=4):
     return ease + 0.8 * merit + 0.6 * noise, people
 
 
-def test_the_figures_are_those_of_a_plain_count():
-    metric, people = (table.round(1) for table in simulated(0))
+@pytest.mark.parametrize("seed", range(5))
+def test_the_figures_are_those_of_a_plain_count(seed):
+    metric, people = (table.round(1) for table in simulated(seed))
     pairs, centred = [], []
     for column in np.stack([metric, people], axis=2).swapaxes(0, 1):
         rated = column[np.isfinite(column[:, 1])]
