@@ -172,6 +172,7 @@ ASSESSORS: dict[str, Assessor] = {
     "the same, scoring at random": blind(at_random),
     "marks two odd sentences, and guesses at screens": blind(guessing, 2),
     "the same, against short screens": blind(by_screen(lambda own, _: fmean(map(len, own))), 2),
+    "the same, against long screens": blind(by_screen(lambda own, _: -fmean(map(len, own))), 2),
     "watches, and reads nothing": watcher(0),
     "reads the first quarter": watcher(0.25),
     "reads the first half": watcher(0.5),

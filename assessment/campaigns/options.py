@@ -199,7 +199,11 @@ class CampaignOptions:
     sound: Annotated[bool, Option("Play videos with their sound", advanced=True)] = False
     uniform_text: Annotated[
         bool,
-        Option("Give every caption a capital and a full stop", flag="--as-given", advanced=True),
+        Option(
+            "Show captions alike: a capital, a full stop and no markup",
+            flag="--as-given",
+            advanced=True,
+        ),
     ] = True
     panel_only: Annotated[
         bool,

@@ -106,7 +106,8 @@ class Descriptions:
 
         def likeness(other: str) -> tuple[bool, float]:
             theirs = self._subjects(other)
-            return other in busy, len(subjects & theirs) / (len(subjects | theirs) or 1)
+            # As a share of both videos' words, short descriptions would always be the least like.
+            return other in busy, len(subjects & theirs) / len(theirs)
 
         different = [other for other in others if self._subjects(other) - subjects]
         return sorted(self._dice.shuffled(different), key=likeness)

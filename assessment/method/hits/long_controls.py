@@ -27,7 +27,7 @@ from assessment.method.text.words import word_count
 from captioning.errors import UserError
 
 FEWEST_VIDEOS = 4
-HOSTS_TRIED, TRIES = 60, 12
+HOSTS_TRIED, TRIES = 60, 7
 
 
 class LongControls:
@@ -83,14 +83,23 @@ class LongControls:
         controls = sum(seconds for item, seconds in timed if not item.systems)
         longest = max(LONGEST_HIT_SECONDS, self._design.seconds(self._effort))
         left = min(rating * MOST_CONTROL_SHARE / (1 - MOST_CONTROL_SHARE), longest - rating)
-        # Mismatches that were always short could be told by that, so a few tries must do.
-        drawn: list[list[Screen]] = []
-        while len(drawn) < TRIES and not any(self._fits(one, left - controls) for one in drawn):
+
+        def draw() -> list[Screen]:
             taken = set(busy)
-            drawn.append(
-                [self._texts.mismatched(*one, taken) for one in zip(videos, systems, strict=True)]
-            )
-        return damaged + min(drawn, key=lambda screens: sum(map(self.seconds, screens)))
+            return [
+                self._texts.mismatched(*one, taken) for one in zip(videos, systems, strict=True)
+            ]
+
+        def spare(screens: Sequence[Screen]) -> float:
+            return left - controls - sum(map(self.seconds, screens))
+
+        drawn = [draw()]
+        for _ in range(TRIES):
+            if any(spare(one) >= 0 for one in drawn):
+                break
+            drawn += [draw() for _ in range(TRIES)]
+        # As long as there is room for, since short mismatches could be told by that.
+        return damaged + min(drawn, key=lambda one: (spare(one) < 0, abs(spare(one))))
 
     def again(self, old: PlannedItem, screen: Screen, busy: set[str]) -> Screen:
         """In place of a control on a screen: another, or for a mismatch, a whole screen."""
@@ -134,9 +143,6 @@ class LongControls:
             true = PlannedItem(Kind.PLANTED, video, text, planted=spans)
         other = self._texts.mismatched(video, authors[-1:], set())[0]
         return true, replace(other, caption=planting.shorten(split(other.caption)))
-
-    def _fits(self, screens: Sequence[Screen], seconds: float) -> bool:
-        return sum(map(self.seconds, screens)) <= seconds
 
     def _damaged(self, busy: set[str]) -> list[Screen]:
         wanted = [Kind.PLANTED] * self._design.controls + [Kind.SHORTENED] * self._design.omissions

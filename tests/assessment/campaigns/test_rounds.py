@@ -65,7 +65,7 @@ def test_rounds_drop_the_beaten_and_end_with_the_answer(in_rounds, design, dacap
     campaign = in_rounds(**design)
     most = campaign_costs(campaign).most
     present_system(campaign, "poor", "Weak")
-    paid = rate(campaign, scorer())
+    paid = rate(campaign, scorer(MERITS | {"fair": 61}))
     result, history = campaign_result(campaign), campaign_history(campaign)
     assert result.headline.startswith("good is best") and result.rounds.ended == "answered"
     assert campaign.state == "closed" and "answered" in campaign_progress(campaign).sentence
