@@ -154,7 +154,10 @@ def suspect_notes(clips: Sequence[layout.Clip]) -> list[str]:
         found = find_suspects(system, captions, references)
         notes += found.warnings
         if Fault.REASONING in found.videos:
-            notes.append(f"{system}'s reasoning tags can be stripped (--strip-reasoning).")
+            notes.append(
+                f"{system}'s reasoning tags can be stripped (--strip-reasoning). If not, metrics "
+                "score them, and assessors see them only where captions are shown as given."
+            )
     return notes
 
 

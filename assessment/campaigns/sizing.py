@@ -37,7 +37,7 @@ def design_for(
     if design.long_text and not chosen.mark_errors:
         notes.append(
             "Without marking, one HIT shows that an assessor watched, but hardly that they read "
-            "to the end. That evidence builds over several HITs. With --mark-errors, one is enough."
+            "to the end. With marking (--mark-errors), it shows both."
         )
     if per_screen < chosen.per_screen:
         notes.append(
