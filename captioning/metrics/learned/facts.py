@@ -4,7 +4,8 @@
     precision = mean, over the caption's statements, of the chance that some reference entails it
     recall    = mean, over each reference's statements, of the chance that the caption entails it
 
-A long text is read in overlapping passages, of which the best counts. Nothing is cut off.
+A statement is held against each of a text's sentences, and against overlapping passages of them,
+for what it takes several to say. The best counts, and nothing is cut off.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ from captioning.networks.pretrained import load_whole, loading
 COLUMNS = ("Facts-P", "Facts-R", "Facts-F")
 # Entailment models learned from short premises, and overlook things in long ones.
 PASSAGE_TOKENS = 128
-DETAILS = f"sentences-passage{PASSAGE_TOKENS}"
+DETAILS = f"sentences-and-passages{PASSAGE_TOKENS}"
 TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 32768}
 
 # A premise, and what may follow from it.
@@ -44,7 +45,7 @@ class Facts:
 
     def score(self, cases: Sequence[Case]) -> list[list[float]]:
         statements = cache(self._statements)
-        premises = cache(lambda text: passages(statements(text), self._fits))
+        premises = cache(lambda text: {*statements(text), *passages(statements(text), self._fits)})
         pairs: set[Pair] = set()
         for caption, references, _ in cases:
             for reference in references:
