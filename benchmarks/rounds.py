@@ -270,10 +270,10 @@ def late_systems(studies: int) -> Iterator[Line]:
 
 def differences(studies: int) -> Iterator[Line]:
     yield "Differences alone: cost; power, and that of rating every video; coverage", ()
-    for videos, gap in (1000, 0.09), (3000, 0.045), (1000, 0):
-        for per_screen in (1, 2):
-            label = f"  {videos:,} videos, gap {gap}, {per_screen} a screen"
-            yield label, checkpoints(studies, videos, gap, per_screen)
+    # Rating every video finds this gap about 80% of the time.
+    for per_screen, hit_size in (2, 44), (1, None):
+        label = f"  {per_screen} a screen, HITs of {hit_size or 'the usual size'}"
+        yield label, checkpoints(studies, 1000, 0.055, per_screen, hit_size)
 
 
 def margins(studies: int) -> Iterator[Line]:
