@@ -1,8 +1,6 @@
 """Everything that can be taken away from a campaign, by file name."""
 
-import io
 import json
-import zipfile
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,9 +15,11 @@ from assessment.results.findings import Findings, campaign_findings, ratings_csv
 from assessment.results.history import rounds_json
 from assessment.results.marks import marks_csv
 from assessment.results.reports import tables
+from assessment.results.reports.leaderboard import Board, zipped
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.protocol import recruitment, wordings_used
 from assessment.results.reports.sheets import sheets_of
+from assessment.results.reports.standings import standings_of
 from captioning.errors import UserError
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.support.cache import remembered
@@ -143,12 +143,19 @@ def _bundle(campaign: Campaign, findings: Findings) -> bytes:
     names += ("rounds.json",) * campaign.held_rounds.exists()
     context: dict[str, object] = {"campaign": campaign, "result": findings.result}
     context |= {"wordings": wordings_used(campaign), "recruitment": recruitment(campaign)}
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
-        bundle.writestr("README.txt", render_to_string("reports/bundle.txt", context))
-        for name in names:
-            bundle.writestr(name, ALL_EXPORTS[name].make(campaign, findings.whole or findings))
-    return file.getvalue()
+    files = {name: ALL_EXPORTS[name].make(campaign, findings.whole or findings) for name in names}
+    return zipped({"README.txt": render_to_string("reports/bundle.txt", context), **files})
+
+
+def _for_outsiders(
+    write: Callable[[Board], Mapping[str, str]], pseudonyms: bool = False
+) -> Callable[[Campaign, Findings], bytes]:
+    def make(campaign: Campaign, findings: Findings) -> bytes:
+        if not findings.study.systems:
+            return zipped({"README.txt": "There is no ranking yet.\n"})
+        return zipped(write(Board(campaign, standings_of(campaign, findings), pseudonyms)))
+
+    return make
 
 
 def _of_findings(make: Callable[[Findings], str]) -> Callable[[Campaign, Findings], str]:
@@ -175,6 +182,14 @@ EXPORTS = {
     "methods.txt": Export("Methods paragraph", methods_paragraph),
     "report.html": Export("Report in one file", _report),
     "bundle.zip": Export("Release bundle", _bundle),
+    "team-reports.zip": Export("A report for each team", _for_outsiders(Board.reports)),
+    "team-reports-pseudonyms.zip": Export(
+        "Teams' reports, with pseudonyms", _for_outsiders(Board.reports, pseudonyms=True)
+    ),
+    "leaderboard.zip": Export("Leaderboard site", _for_outsiders(Board.files)),
+    "leaderboard-pseudonyms.zip": Export(
+        "Leaderboard site, with pseudonyms", _for_outsiders(Board.files, pseudonyms=True)
+    ),
     **_figures(FIGURE_TITLES),
 }
 ON_QUESTIONS = _figures(QUESTION_FIGURES)
