@@ -29,6 +29,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
 
 INSTALLED_APPS = [
     "dacap",
+    "dacap.tasks",
     "assessment",
     "captioning",
     "django.contrib.admin",

@@ -14,7 +14,9 @@ from rest_framework.serializers import Serializer
 
 from captioning.datasets import deleting
 from captioning.errors import UserError, without_flags
+from captioning.models import Dataset
 from captioning.support.options import LARGEST, Option
+from dacap.tasks.organising import what_goes_with_task
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -117,7 +119,9 @@ class Deleting(mixins.DestroyModelMixin, Reading):
     @action(detail=True)
     def deletion(self, request: Request, **ids: int) -> Response:
         """What a DELETE would remove with it."""
-        return Response({"goes": deleting.what_goes_with(self.get_object())})
+        thing = self.get_object()
+        teams = what_goes_with_task(thing) if isinstance(thing, Dataset) else []
+        return Response({"goes": deleting.what_goes_with(thing) + teams})
 
     def perform_destroy(self, instance: Any) -> None:
         deleting.delete(instance)

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.routers import SimpleRouter
@@ -8,6 +8,7 @@ from dacap.api.campaigns.views import CampaignViews
 from dacap.api.datasets import contents
 from dacap.api.datasets.views import DatasetViews
 from dacap.api.jobs import JobViews
+from dacap.api.tasks import organiser
 
 router = SimpleRouter(use_regex_path=False)
 for prefix, views in {
@@ -16,6 +17,7 @@ for prefix, views in {
     "datasets/<int:dataset_id>/systems": contents.SystemViews,
     "datasets/<int:dataset_id>/features": contents.FeatureSetViews,
     "datasets/<int:dataset_id>/training-sets": contents.TrainingSetViews,
+    "datasets/<int:dataset_id>/teams": organiser.TeamViews,
     "captioners": contents.CaptionerViews,
     "jobs": JobViews,
     "campaigns": CampaignViews,
@@ -29,5 +31,7 @@ browser = SpectacularSwaggerSplitView.as_view(
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("docs/", browser, name="api-docs"),
+    path("team/<slug:token>/", include("dacap.api.tasks.team")),
+    *organiser.urlpatterns,
     *router.urls,
 ]

@@ -23,6 +23,7 @@ from captioning.errors import UserError, count
 from captioning.models import Dataset, ImportedScore, System, Video
 from captioning.scores.imported_scores import remove_scores
 from dacap.pages.campaigns.overview import get_campaign
+from dacap.tasks.organising import what_goes_with_task
 
 
 def listed_on(thing: Named) -> str:
@@ -32,7 +33,7 @@ def listed_on(thing: Named) -> str:
     return reverse(route, args=[owner]) if owner else reverse("home")
 
 
-def _ask(
+def ask(
     request: HttpRequest, act: Callable[[], str], then: str, verb: str = "Delete", **context: Any
 ) -> HttpResponse:
     """Show the question, and on a POST do `act`, which returns what to say afterwards."""
@@ -53,7 +54,8 @@ def _ask_to_delete(
 
     try:
         goes, stays = what_goes_with(thing), what_stays(thing)
-        return _ask(request, act, then or back, "Delete", goes=goes, stays=stays, **named)
+        goes += what_goes_with_task(thing) if isinstance(thing, Dataset) else []
+        return ask(request, act, then or back, "Delete", goes=goes, stays=stays, **named)
     except UserError as error:
         context = {"verb": "Delete", "refusal": str(error), **named}
         return render(request, "confirm.html", context, status=409)
@@ -94,7 +96,7 @@ def delete_scores(request: HttpRequest, pk: int) -> HttpResponse:
 
     goes = [f"its scores of {count(systems, 'system')}, here and in every campaign's results"]
     then = reverse("dataset", args=[row.dataset_id])
-    return _ask(request, act, then, noun="imported metric", name=row.metric, goes=goes)
+    return ask(request, act, then, noun="imported metric", name=row.metric, goes=goes)
 
 
 def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
@@ -115,7 +117,7 @@ def delete_campaign(request: HttpRequest, pk: int) -> HttpResponse:
         )
         wording = {"verb": "Archive", "stays": stays}
     wording |= {"name": campaign.name, "back": reverse("campaign-settings", args=[pk])}
-    return _ask(request, act, reverse("home"), noun="campaign", **wording)
+    return ask(request, act, reverse("home"), noun="campaign", **wording)
 
 
 def erase_assessor(request: HttpRequest, pk: int, assessor: int) -> HttpResponse:
@@ -126,7 +128,7 @@ def erase_assessor(request: HttpRequest, pk: int, assessor: int) -> HttpResponse
         return f"Erased the data of {found.pseudonym}."
 
     ratings = Rating.objects.filter(assignment__assessor=found).count()
-    return _ask(
+    return ask(
         request,
         act,
         reverse("assessors", args=[pk]),

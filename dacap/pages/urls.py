@@ -36,6 +36,7 @@ urlpatterns = [
     path("account/", account.account, name="account"),
     path("datasets/<int:pk>/", include(_DATASET)),
     path("campaigns/<int:pk>/", include("dacap.pages.campaigns.urls")),
+    path("", include("dacap.pages.tasks.urls")),
     path("systems/<int:pk>/captions.json", datasets.system_captions, name="system-captions"),
     path("captioners/<int:pk>/", captioners.captioner, name="captioner"),
     path("captioners/<int:pk>/curves.svg", captioners.curves, name="curves"),

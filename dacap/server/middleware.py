@@ -7,6 +7,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest
 from django.http.request import split_domain_port
 from django.http.response import HttpResponseBase
+from django.urls import Resolver404, resolve
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
@@ -14,6 +15,8 @@ from rest_framework.request import Request
 from captioning import limits
 from dacap.server.rate_limits import REQUESTS, client_address, is_this_machine
 from dacap.server.refusals import refusal
+from dacap.tasks.models import Team
+from dacap.tasks.runs import RUN_BYTES
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -97,11 +100,23 @@ def size_limit(handle: Handler) -> Handler:
             most = limits.UPLOAD_BYTES // limits.GIGABYTE
             return refusal(request, 413, f"An upload holds {most} GB at most. Split it up.")
         if size > limits.STRANGER_BYTES and not _is_researcher(request):
-            most = limits.STRANGER_BYTES // limits.MEGABYTE
+            allowed = RUN_BYTES if _is_team(request) else limits.STRANGER_BYTES
+            if size <= allowed:
+                return handle(request)
+            most = allowed // limits.MEGABYTE
             return refusal(request, 413, f"Only a signed-in researcher can send over {most} MB.")
         return handle(request)
 
     return middleware
+
+
+def _is_team(request: HttpRequest) -> bool:
+    try:
+        route = resolve(request.path_info)
+    except Resolver404:
+        return False
+    takes_runs = route.view_name in ("team-link", "api-team-runs")
+    return takes_runs and Team.objects.filter(token=route.kwargs["token"]).exists()
 
 
 def _is_researcher(request: HttpRequest) -> bool:

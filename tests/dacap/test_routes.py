@@ -24,6 +24,9 @@ PUBLIC = {
     "rating-consent",
     "rating-claim",
     "rating-save",
+    "leaderboard",
+    *(f"team-{page}" for page in ("link", "videos", "run", "report")),
+    *(f"api-team{call}" for call in ("", "-runs", "-run", "-primary", "-report")),
 }
 METHODS = ("get", "post", "put", "patch", "delete")
 

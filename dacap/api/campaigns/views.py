@@ -1,6 +1,7 @@
 """Planning, creating, steering and watching campaigns."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.db import transaction
 from drf_spectacular.utils import extend_schema
@@ -27,6 +28,13 @@ from dacap.api.campaigns.recruiting import RecruitingViews
 from dacap.api.campaigns.results import ResultViews
 from dacap.api.campaigns.rounds import RoundViews
 from dacap.api.jobs import JobSerializer
+
+
+def created_campaign(request: Request, given: dict[str, Any]) -> Response:
+    if given.pop("background"):
+        return Response(JobSerializer(start_creating(**given)).data, 202)
+    campaign = create_campaign(**given)
+    return Response(shapes.CampaignSerializer(campaign, context={"request": request}).data, 201)
 
 
 class CampaignViews(RecruitingViews, PlatformViews, ResultViews, RoundViews):
@@ -58,11 +66,7 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews, RoundViews):
     )
     def create(self, request: Request) -> Response:
         """Build a campaign's HITs, and open it."""
-        given = checked(shapes.NewCampaignSerializer, request.data)
-        if given.pop("background"):
-            return Response(JobSerializer(start_creating(**given)).data, 202)
-        campaign = create_campaign(**given)
-        return Response(self.get_serializer(campaign).data, 201)
+        return created_campaign(request, checked(shapes.NewCampaignSerializer, request.data))
 
     @extend_schema(request=shapes.SettingsSerializer)
     def partial_update(self, request: Request, pk: int) -> Response:

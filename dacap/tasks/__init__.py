@@ -1,0 +1,1 @@
+"""Shared tasks: teams, the runs that they send, and the results that are released to them."""
