@@ -39,6 +39,7 @@ COMMANDS = {
         "mturk": "export, import or publish HITs for MTurk and Turkle",
         "results": "rank a campaign's systems",
         "export": "write its tables, figures, report and release bundle",
+        "task": "take runs from teams, and release reports and a leaderboard",
     },
     "From files, with no database": {
         "score": "rank systems from a ratings file",

@@ -75,7 +75,7 @@ def test_trecvid_2017_from_uploads_to_the_leaderboard(
 
     page.reload()
     page.get_by_role("link", name="Rate the primary runs").click()
-    page.get_by_label("Videos", exact=True).fill("40")
+    page.get_by_label("Videos to rate").fill("40")
     page.get_by_role("button", name="Create and open").click()
     expect(page.get_by_text("TRECVID 2017 is open")).to_be_visible()
     campaign, means = Campaign.objects.get(), published_means(folder)
