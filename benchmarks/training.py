@@ -3,6 +3,8 @@
 Both sides have the same sizes, vocabulary, dropout and optimiser, and take whole steps on real
 captions, in turns. The plain side is in fp32. It needs only torch and numpy, and uses a GPU
 where there is one.
+
+With --whole, each network is trained with its defaults instead, and captions the test split.
 """
 
 import json
@@ -10,12 +12,13 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from captioning.metrics.ngrams.tokenizer import tokenize
+from captioning.metrics.evaluator import Evaluator
 from captioning.networks.hardware import Hardware
 from captioning.networks.models.batches import Corpus
 from captioning.networks.models.building import build_network
@@ -26,7 +29,10 @@ from captioning.networks.models.vocabulary import Vocabulary
 from captioning.networks.seeds import Noise
 from captioning.networks.settings import MODELS, Settings, choose_settings
 from captioning.networks.training.consensus import consensus_weights
+from captioning.networks.training.examples import Examples
 from captioning.networks.training.loss import Draws
+from captioning.networks.training.run import Training
+from captioning.networks.training.selection import TRIED_BEAM
 from captioning.networks.training.step import MOMENTUM, Learner
 from tests.captioning.networks.plain import PLAIN, pad
 
@@ -38,19 +44,20 @@ SIZES = {
 # As on the plain side: features as they are, no averaging, no sampling.
 BOTH = {"batch_size": 64, "condensed_size": 0, "averaging": 0, "sampling": "teacher"}
 FAST_STEPS_A_TURN = 4
+# So many videos are captioned one at a time.
+ALONE = 100
 
 Step = Callable[[Indices], object]
 
 
-def read_train_split(folder: Path) -> tuple[list[torch.Tensor], References]:
+def read_split(folder: Path, split: str) -> Examples:
     listed = json.loads((folder / "references.json").read_bytes())
     references = defaultdict(list)
     for sentence in listed["sentences"]:
-        references[sentence["video_id"]].append(tokenize(sentence["caption"]))
-    videos = [video["video_id"] for video in listed["videos"] if video["split"] == "train"]
+        references[sentence["video_id"]].append(sentence["caption"])
+    videos = [video["video_id"] for video in listed["videos"] if video["split"] == split]
     with np.load(folder / "features.npz") as features:
-        frames = [torch.from_numpy(features[video]).float() for video in videos]
-    return frames, [references[video] for video in videos]
+        return Examples({v: references[v] for v in videos}, {v: features[v] for v in videos})
 
 
 def baseline(network: Network, corpus: Corpus, settings: Settings, device: torch.device) -> Step:
@@ -127,23 +134,48 @@ def measure(
         print(f"  {name:30}{rate:8,.0f} captions/s {rate / rates[0]:5.1f} times")
 
 
+def whole_run(settings: Settings, train: Examples, validate: Examples, test: Examples) -> None:
+    started = time.perf_counter()
+    model = Training(settings, train, validate).run()
+    print(f"{settings.model.upper()} trains in {time.perf_counter() - started:.0f} s")
+    print(f"  {model.record['notes'][-1]}")
+    for beam in 1, TRIED_BEAM:
+        cider = Evaluator(test.references, ["cider"]).score(model.caption(test.features, beam))
+        started = time.perf_counter()
+        model.caption(test.features, beam)
+        batched, started = len(test.videos) / (time.perf_counter() - started), time.perf_counter()
+        for video in test.videos[:ALONE]:
+            model.caption({video: test.features[video]}, beam)
+        alone = len(test.videos[:ALONE]) / (time.perf_counter() - started)
+        print(
+            f"  beam {beam}: test CIDEr {100 * (cider.corpus['CIDEr'] or 0):.1f}, "
+            f"{alone:,.0f} captions/s alone, {batched:,.0f} batched"
+        )
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
     parser.add_argument("--model", choices=MODELS)
     parser.add_argument("--paper", action="store_true", help="the papers' sizes and optimisers")
     parser.add_argument("--fp32", action="store_true", help="no bf16 on dacap's side either")
+    parser.add_argument("--whole", action="store_true", help="whole runs, and decoding")
     parser.add_argument("--turns", type=int, default=5, choices=range(1, 201), metavar="N")
     parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     options = parser.parse_args()
     if options.cpu_time:
         torch.set_num_threads(1)
-    frames, references = read_train_split(options.data / "msrvtt")
+    read = partial(read_split, options.data / "msrvtt")
+    train = read("train")
     hardware = Hardware.best(bf16=not options.fp32)
     print(f"{hardware}, {torch.get_num_threads()} threads, torch {torch.__version__}")
     for model in [options.model] if options.model else MODELS:
         preset, sizes = ("paper", {}) if options.paper else ("laptop", BOTH | SIZES[model])
-        measure(choose_settings(model, preset, sizes), frames, references, options)
+        if options.whole:
+            settings = choose_settings(model, preset, {"meteor": False, "bf16": not options.fp32})
+            whole_run(settings, train, read("validate"), read("test"))
+        else:
+            measure(choose_settings(model, preset, sizes), train.frames(), train.sentences, options)
 
 
 if __name__ == "__main__":

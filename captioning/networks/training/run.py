@@ -18,7 +18,7 @@ from torch import Tensor
 
 from captioning.errors import UserError, count
 from captioning.metrics.evaluator import Evaluator
-from captioning.metrics.scores import OVERALL_OF
+from captioning.metrics.scores import OVERALL_OF, Scores
 from captioning.networks.hardware import Hardware
 from captioning.networks.models.batches import Corpus
 from captioning.networks.models.captioner import Model
@@ -30,6 +30,8 @@ from captioning.networks.training.consensus import consensus_weights
 from captioning.networks.training.examples import Examples, untrained_model
 from captioning.networks.training.loss import mean_loss
 from captioning.networks.training.selection import (
+    TRIED_BEAM,
+    advice_on_beam,
     best_epoch,
     contenders,
     shared_metrics,
@@ -109,7 +111,12 @@ class Training:
                             self._end_epoch(epoch, held_out, judge)
                     pause()
                     progress(stage, self.step, self.steps)
-        return self._best_model()
+            best = best_epoch(self.curves)
+            self.network.load_state_dict(self._contenders[best])
+            if judge:
+                with_beam = self._validation_scores(judge, TRIED_BEAM).corpus
+                self.notes.append(advice_on_beam(self.curves[best - 1], with_beam))
+        return self._model_of(best)
 
     def save(self, path: Path) -> None:
         """One safetensors file, with the rest of the state as JSON in its header."""
@@ -198,8 +205,7 @@ class Training:
         if held_out and judge:
             calm = replace(self.settings, feature_dropout=0, word_dropout=0, output_dropout=0)
             row["validation_loss"] = mean_loss(self.network, held_out, calm, self.hardware)
-            features = {video: self.validate.features[video] for video in self.validate.videos}
-            scores = judge.score(self.model.caption(features))
+            scores = self._validation_scores(judge)
             row |= {name: scores.corpus.get(name) for name in (*OVERALL_OF, "length")}
             had_meteor = "METEOR" in shared_metrics(self.curves)
             if had_meteor and (cause := scores.unavailable.get("METEOR")):
@@ -209,9 +215,11 @@ class Training:
         kept = contenders(self.curves, self._contenders)
         self._contenders = {epoch: self._contenders[epoch] for epoch in kept}
 
-    def _best_model(self) -> Model:
-        best = best_epoch(self.curves)
-        self.network.load_state_dict(self._contenders[best])
+    def _validation_scores(self, judge: Evaluator, beam: int = 1) -> Scores:
+        features = {video: self.validate.features[video] for video in self.validate.videos}
+        return judge.score(self.model.caption(features, beam))
+
+    def _model_of(self, best: int) -> Model:
         self.model.record |= {
             "fingerprint": self.fingerprint,
             "hardware": str(self.hardware),

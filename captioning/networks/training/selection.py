@@ -1,4 +1,4 @@
-"""Keeping the epoch with the best Overall on validation (Chen et al. 2020, equation 16)."""
+"""Choosing the epoch, and the decoding, by Overall on validation (Chen et al. 2020, eq. 16)."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -7,6 +7,8 @@ from captioning.metrics.scores import OVERALL_OF, overall
 
 # For each epoch from 1: its losses, and its validation metrics or None where they are unknown.
 Curves = Sequence[dict[str, Any]]
+
+TRIED_BEAM = 3
 
 
 def shared_metrics(curves: Curves) -> list[str]:
@@ -36,3 +38,18 @@ def contenders(curves: Curves, epochs: Iterable[int]) -> list[int]:
         return bool(names) and all(one[name] > other[name] for name in names)
 
     return [e for e in epochs if not any(outdoes(row, curves[e - 1]) for row in curves)]
+
+
+def advice_on_beam(greedy: dict[str, Any], beam: dict[str, Any]) -> str:
+    """From the kept epoch's validation metrics, decoded in each way."""
+    scores = overall({"greedy": greedy, "beam": beam}, shared_metrics([greedy, beam]))
+    better = (scores["beam"] or 0) > (scores["greedy"] or 0)
+    figures = ", ".join(
+        f"{name} {100 * beam[name]:.1f} against {100 * greedy[name]:.1f}"
+        for name in shared_metrics([greedy, beam])
+    )
+    return (
+        f"On validation, a beam of {TRIED_BEAM} {'beats' if better else 'does not beat'} greedy "
+        f"decoding by Overall: {figures}. "
+        + (f"Caption with a beam of {TRIED_BEAM} (--beam)." if better else "Keep to greedy.")
+    )

@@ -140,7 +140,7 @@ def test_bad_input_is_refused_before_anything_is_replaced(dataset):
 def test_videos_without_features_are_left_out_and_named(dataset, tmp_path):
     failed = ["red-cat-eats-0", "red-dog-runs-2"]
     captioner = train(scenes_dataset(tmp_path, "lacking", without=failed))
-    assert captioner.notes[-2:] == [
+    assert captioner.notes[-3:-1] == [
         "Left out for lack of features: 1 of the train split's 54 videos (red-cat-eats-0).",
         "Left out for lack of features: 1 of the validate split's 14 videos (red-dog-runs-2).",
     ]

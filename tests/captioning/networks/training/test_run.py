@@ -90,6 +90,17 @@ def test_it_learns_in_bf16_as_in_fp32(model, device):
     assert losses[1] == pytest.approx(losses[0], rel=0.01)
 
 
+def test_a_beam_is_tried_on_validation_with_the_kept_weights():
+    model, held_out = training().run(), examples("validate")
+    features = {video: held_out.features[video] for video in held_out.videos}
+    greedy, beam = (
+        100 * Evaluator(held_out.references).score(model.caption(features, n)).corpus["CIDEr"]
+        for n in (1, 3)
+    )
+    assert greedy != beam
+    assert f"CIDEr {beam:.1f} against {greedy:.1f}" in model.record["notes"][-1]
+
+
 def test_the_model_that_is_kept_is_the_best_epochs():
     # Validation wants wrong captions, so its scores fall as the network learns.
     true = examples("validate")
@@ -114,7 +125,7 @@ def test_a_run_outlives_meteor_and_says_so(script, cause, monkeypatch, tmp_path)
         (tmp_path / "java").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "java").chmod(0o755)
     record = training(**QUICK | {"meteor": True}).run().record
-    assert record["notes"] == [f"The epoch is chosen by Overall without METEOR ({cause})."]
+    assert record["notes"][:-1] == [f"The epoch is chosen by Overall without METEOR ({cause})."]
     assert [row["METEOR"] for row in record["curves"]] == [None] * 3
 
 

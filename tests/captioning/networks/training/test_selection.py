@@ -3,7 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from captioning.metrics.scores import OVERALL_OF
-from captioning.networks.training.selection import best_epoch, contenders, with_overall
+from captioning.networks.training.selection import (
+    advice_on_beam,
+    best_epoch,
+    contenders,
+    with_overall,
+)
 
 
 def curves(*epochs):
@@ -36,3 +41,13 @@ def test_the_weights_of_the_best_epoch_are_never_thrown_away(epochs, meteor_fail
     for epoch in range(1, len(rows) + 1):
         kept = contenders(rows[:epoch], [*kept, epoch])
         assert best_epoch(rows[:epoch]) in kept
+
+
+def test_a_beam_is_advised_only_where_it_does_better():
+    greedy = {"BLEU-4": 0.4, "METEOR": None, "ROUGE-L": 0.6, "CIDEr": 0.45}
+    assert advice_on_beam(greedy, greedy | {"CIDEr": 0.5, "ROUGE-L": 0.59}) == (
+        "On validation, a beam of 3 beats greedy decoding by Overall: BLEU-4 40.0 against 40.0, "
+        "ROUGE-L 59.0 against 60.0, CIDEr 50.0 against 45.0. Caption with a beam of 3 (--beam)."
+    )
+    for beam in greedy, greedy | {"BLEU-4": 0.3, "CIDEr": 0.46}:
+        assert advice_on_beam(greedy, beam).endswith("Keep to greedy.")
