@@ -156,7 +156,7 @@ def _with_metric(findings: Findings, systems: list[str], metric: str) -> pd.Data
 
 def _runs_backwards(findings: Findings, metric: str | None) -> bool:
     agreement = {one.metric: one for one in findings.trust.captions.metrics}.get(metric or "")
-    return bool(agreement and agreement.interval and agreement.interval[1] < 0)
+    return bool(agreement and agreement.turned)
 
 
 def _example(row: Mapping[Hashable, Any], clip: Clip, rated: Mapping[str, set[str]]) -> Example:

@@ -89,4 +89,5 @@ def with_values(scores: Scores, values: Mapping[str, Floats]) -> Scores:
         signature=f"imported:{','.join(sorted(values))}|{scores.signature}",
         notes=tuple(notes),
         unavailable=unavailable,
+        imported=(*scores.imported, *values),
     )

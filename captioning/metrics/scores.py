@@ -52,6 +52,8 @@ class Scores:
     missing: tuple[str, ...] = ()
     # Those of the notes that say that its captioner has learned from these videos.
     leakage: tuple[str, ...] = ()
+    # The columns that came from elsewhere, in which less may be better.
+    imported: tuple[str, ...] = ()
 
     @cached_property
     def per_video(self) -> dict[str, Floats]:
@@ -70,6 +72,11 @@ def corpus_scores(statistics: Mapping[str, Floats]) -> dict[str, float | None]:
         else:
             scores[name] = float(np.nanmean(rows))
     return scores
+
+
+def is_own(name: str) -> bool:
+    """Whether dacap computes a column of this name. More is better in each."""
+    return name in (*BUILT_IN, *LEARNED_COLUMNS) or name.startswith("Judge-")
 
 
 def in_order(names: Iterable[str]) -> list[str]:

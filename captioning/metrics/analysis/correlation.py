@@ -11,7 +11,7 @@ from scipy import stats
 from captioning.errors import count, name_some
 from captioning.metrics.analysis import ordering
 from captioning.metrics.ngrams.index import Floats
-from captioning.metrics.scores import BUILT_IN, Scores, in_order, metric_names
+from captioning.metrics.scores import Scores, in_order, is_own, metric_names
 from captioning.metrics.systems import corpus_table
 from captioning.support.significance import LEVEL, holm
 
@@ -44,8 +44,17 @@ class Agreement:
     kendall: float | None  # tau-b
     within: ordering.Within | None = None
     order: ordering.Order | None = None  # of two captions of one video
-    # Whether less is taken to be better in the orders, as for an imported error rate.
+    # Whether less is taken to be better, as for an imported error rate.
     turned: bool = False
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.turned else 1
+
+    @property
+    def contrary(self) -> bool:
+        """Whether it is shown to prefer the captions that people do not."""
+        return self.interval is not None and max(self.sign * end for end in self.interval) < 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ class Williams:
 @dataclass(frozen=True)
 class CaptionLevel:
     n: int
-    metrics: tuple[Agreement, ...]  # the strongest first
+    metrics: tuple[Agreement, ...]  # the closest to people first
     williams: tuple[Williams, ...]
     warnings: tuple[str, ...]
 
@@ -101,21 +110,28 @@ class Trust:
             return "There are too few rated captions to hold any metric against people's scores."
         best = ranked[0]
         figures = f"r = {best.pearson:.2f} over {count(best.n, 'caption')}"
-        if best.interval is None or best.interval[0] <= 0 <= best.interval[1]:
-            return f"No metric is shown to follow people here: at best {figures} ({best.metric})."
+        contrary = [f"{one.metric} (r = {one.pearson:.2f})" for one in ranked if one.contrary]
+        against = f" People tend to prefer what scores lower on {name_some(contrary)}."
+        against *= bool(contrary)
+        if best.interval is None or min(best.sign * end for end in best.interval) <= 0:
+            return (
+                f"No metric is shown to follow people here: at best {figures} ({best.metric})."
+                + against
+            )
         beaten = {
             w.worse for w in self.captions.williams if w.significant and w.better == best.metric
         }
         close = [one.metric for one in ranked[1:] if one.metric not in beaten]
         caveat = f", but not significantly more so than {name_some(close)}" if close else ""
-        return f"{best.metric} follows people most closely ({figures}){caveat}."
+        figures += ", taking less as better" * best.turned
+        return f"{best.metric} follows people most closely ({figures}){caveat}.{against}"
 
     def to_dict(self) -> dict[str, Any]:
         return {"headline": self.headline, **asdict(self)}
 
 
 def _strength(one: Agreement) -> float:
-    return ((one.within and one.within.pearson) or 0) * (-1 if one.turned else 1)
+    return ((one.within and one.within.pearson) or 0) * one.sign
 
 
 def _shown_within(one: Agreement) -> float:
@@ -182,9 +198,14 @@ def caption_level(
 ) -> CaptionLevel:
     people, tables = _rated_captions(systems, caption_z)
     rated = np.isfinite(people)
-    z, columns = people[rated], {metric: table[rated] for metric, table in tables.items()}
-    agreements = [_agreement(metric, table, people) for metric, table in tables.items()]
-    agreements.sort(key=lambda one: 1 if one.pearson is None else -abs(one.pearson))
+    z = people[rated]
+    imported = {metric for scores in systems.values() for metric in scores.imported}
+    agreements = [
+        _agreement(metric, table, people, metric in imported or not is_own(metric))
+        for metric, table in tables.items()
+    ]
+    columns = {one.metric: one.sign * tables[one.metric][rated] for one in agreements}
+    agreements.sort(key=lambda one: 2 if one.pearson is None else -one.sign * one.pearson)
     warnings = []
     if unmatched := sum(map(len, caption_z.values())) - len(z):
         warnings.append(f"{count(unmatched, 'rated caption')} with no metric scores, left out.")
@@ -236,7 +257,7 @@ def _usable(*variables: Floats, fewest: int = 3) -> bool:
     return all(len(x) >= fewest and np.ptp(x) > 1e-12 * np.abs(x).max() for x in variables)
 
 
-def _agreement(metric: str, table: Floats, people: Floats) -> Agreement:
+def _agreement(metric: str, table: Floats, people: Floats, imported: bool) -> Agreement:
     scored = np.isfinite(table + people)
     values, z, within = table[scored], people[scored], ordering.within_videos(table, people)
     r = interval = kendall = None
@@ -246,13 +267,14 @@ def _agreement(metric: str, table: Floats, people: Floats) -> Agreement:
         r, interval = float(pearson.statistic), (low, high)
         kendall = float(stats.kendalltau(values, z).statistic)
     # Turning a metric on no clear evidence would make any noise look better than a coin.
-    turned = metric not in BUILT_IN and interval is not None and interval[1] < 0
+    turned = imported and interval is not None and interval[1] < 0
     turned = turned and (within.pearson or 0) <= 0
     order = ordering.order_of_captions(-table if turned else table, people)
     return Agreement(metric, len(z), r, interval, kendall, within, order, turned)
 
 
 def _williams_tests(columns: Mapping[str, Floats], z: Floats) -> tuple[Williams, ...]:
+    """More is better in every column."""
     tests = []
     for one, other in combinations(columns, 2):
         both = np.isfinite(columns[one]) & np.isfinite(columns[other])
@@ -260,9 +282,7 @@ def _williams_tests(columns: Mapping[str, Floats], z: Floats) -> tuple[Williams,
         if _usable(*variables, fewest=4):
             matrix = np.asarray(np.corrcoef(variables))
             first, second, between = matrix[np.triu_indices(3, 1)].tolist()
-            # A metric where less is better, such as an error rate, is negated first.
-            between *= -1 if first * second < 0 else 1
-            t, p = williams(abs(first), abs(second), between, len(variables[0]))
+            t, p = williams(first, second, between, len(variables[0]))
             better, worse = (one, other) if t >= 0 else (other, one)
             tests.append((better, worse, len(variables[0]), abs(t), p))
     corrected = holm(np.array([test[-1] for test in tests])).tolist()

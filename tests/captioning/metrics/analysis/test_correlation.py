@@ -89,3 +89,24 @@ def test_too_little_data_gives_warnings_and_no_nan(z):
     assert "too few to tell metrics apart" in trust.captions.warnings[0]
     assert "follows people most closely" not in trust.headline
     assert not any(test.significant for test in trust.captions.williams)
+
+
+@pytest.mark.parametrize("name", ["CIDEr", "Match", "Judge-accuracy"])
+def test_one_of_dacaps_metrics_that_runs_against_people_is_never_said_to_follow_them(name):
+    z, noise = np.random.default_rng(0).normal(size=(2, 200))
+    alone = correlate({"A": scored(**{name: -z})}, {"A": by_video(z)})
+    assert alone.headline == (
+        f"No metric is shown to follow people here: at best r = -1.00 over 200 captions ({name}). "
+        f"People tend to prefer what scores lower on {name} (r = -1.00)."
+    )
+    beside = correlate({"A": scored(**{name: noise / 9 - z}, STS=z + noise)}, {"A": by_video(z)})
+    assert beside.headline.startswith("STS follows people most closely")
+    assert [(test.better, test.worse) for test in beside.captions.williams] == [("STS", name)]
+
+
+def test_an_imported_distance_is_turned_round_whatever_its_name():
+    z = np.random.default_rng(0).normal(size=200)
+    systems = with_imported({"A": scored(STS=np.ones(200))}, {"WMD": {"A": by_video(-z)}})
+    assert correlate(systems, {"A": by_video(z)}).headline == (
+        "WMD follows people most closely (r = -1.00 over 200 captions, taking less as better)."
+    )
