@@ -13,7 +13,7 @@ from assessment.models import Campaign
 from assessment.models.locking import locked, outdate_results
 from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, name_some
-from captioning.metrics.scores import BUILT_IN
+from captioning.metrics.scores import BUILT_IN, LEARNED_COLUMNS
 
 
 def present_system(
@@ -80,15 +80,19 @@ def reword_questions(campaign: Campaign, questions: Questions) -> None:
 
 def possible_columns(campaign: Campaign) -> list[str]:
     imported = campaign.dataset.imported_scores.values_list("metric", flat=True)
-    return [*BUILT_IN, *sorted(set(imported)), "length"]
+    asked = campaign.asked
+    judged = [f"Judge-{question.name}" for question in asked if len(asked) > 1]
+    names = [*BUILT_IN, *LEARNED_COLUMNS, *judged, *sorted(set(imported)), "length"]
+    return list(dict.fromkeys(names))
 
 
 def choose_columns(campaign: Campaign, metrics: Sequence[str] | None) -> None:
     """The metrics that the results table shows, or with `None` all that have scores."""
-    known = {name.casefold(): name for name in possible_columns(campaign)}
+    possible = possible_columns(campaign)
+    known = {name.casefold(): name for name in possible}
     if unknown := [name for name in metrics or () if name.casefold() not in known]:
-        raise UserError(
-            f"There is no column {unknown[0]!r}. There are: {name_some(known.values(), 30)}."
-        )
-    campaign.columns = None if metrics is None else [known[name.casefold()] for name in metrics]
+        raise UserError(f"There is no column {unknown[0]!r}. There are: {name_some(possible, 30)}.")
+    # An imported "judge" may stand beside dacap's own "Judge".
+    chosen = [name if name in possible else known[name.casefold()] for name in metrics or ()]
+    campaign.columns = None if metrics is None else chosen
     campaign.save(update_fields=["columns"])

@@ -11,12 +11,13 @@ import pandas as pd
 from assessment.collection.dataframes import finished_assignments
 from assessment.collection.record import campaign_record
 from assessment.collection.saving import WATCH_TOLERANCE_SECONDS
+from assessment.collection.texts import questions_of
 from assessment.collection.verdicts import review_finished_hits
 from assessment.formats.ratings import write_ratings
 from assessment.method.columns import Numbers
 from assessment.method.design import check_method
 from assessment.method.questions import OVERALL
-from assessment.method.ranking.metric_correlation import trust_in_metrics
+from assessment.method.ranking.metric_correlation import judge_questions, trust_in_metrics
 from assessment.method.result import Result
 from assessment.method.scoring import score
 from assessment.method.signature import Role
@@ -28,8 +29,15 @@ from captioning.metrics.analysis.correlation import Trust, correlate
 from captioning.metrics.scores import Scores
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes, corpus_table
-from captioning.scores.stored_scores import scores_stamp, stored_scores
+from captioning.prompted.asking import Asker
+from captioning.scores.stored_scores import (
+    keep_options,
+    metric_options,
+    scores_stamp,
+    stored_scores,
+)
 from captioning.support.cache import recall, remembered
+from captioning.support.memo import key_of
 from captioning.support.progress import Progress, silent
 
 # The quick metrics take under a second for this many.
@@ -175,9 +183,17 @@ def _cut_short(campaign: Campaign, ratings: pd.DataFrame) -> Numbers:
 
 
 def campaign_scores(
-    campaign: Campaign, metrics: Iterable[str] = QUICK, progress: Progress = silent
+    campaign: Campaign,
+    metrics: Iterable[str] = QUICK,
+    progress: Progress = silent,
+    changes: Mapping[str, Any] | None = None,
+    asker: Asker | None = None,
 ) -> dict[str, Scores]:
-    """The metrics of the campaign's own copy of its captions, computing those asked for."""
+    """The metrics of the campaign's own copy of its captions, computing those asked for.
+
+    The models are the dataset's, after any `changes` to its `MetricOptions`. The judge is asked
+    what the campaign asks people.
+    """
     clips = list(campaign.clips.values_list("name", "references", "captions"))
     references = {name: texts for name, texts, _ in clips if texts}
     captions = {
@@ -186,7 +202,13 @@ def campaign_scores(
         if campaign.roles.get(system) != Role.WITHDRAWN
     }
     dataset, shown = campaign.dataset, campaign.shown_systems
-    scores = stored_scores(references, captions, metrics, progress=progress, dataset=dataset)
+    chosen = metric_options(dataset, changes)
+    options = replace(chosen, questions=judge_questions(questions_of(campaign)))
+    scores = stored_scores(
+        references, captions, metrics, True, progress, dataset=dataset, options=options, asker=asker
+    )
+    if changes:
+        keep_options(dataset, chosen)
     return {shown[system]: own for system, own in scores.items()}
 
 
@@ -196,7 +218,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     Without `wait`, a large campaign's findings have no `scores` until a call has waited for them.
     """
     result, cut_short = _read_ratings(campaign, method or campaign.method)
-    stored, read = scores_stamp(campaign.dataset), f"{campaign.revision}-{result.method}"
+    stored, read = _scores_stamp(campaign), f"{campaign.revision}-{result.method}"
     notes = [SIMULATED_NOTE] * campaign.simulated + [*result.notes, *campaign.notes]
     notes += remembered(f"leakage/{campaign.revision}", lambda: _later_leakage_notes(campaign))
     leakage = [_renamed(note, campaign) for note in notes if "its captioner" in note]
@@ -208,7 +230,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     else:
         # The first call may compute scores, which changes the stamp that later calls look for.
         _held_scores(campaign, campaign.token, stored, shown)
-        stored = scores_stamp(campaign.dataset)
+        stored = _scores_stamp(campaign)
         scores, stamp = _held_scores(campaign, campaign.token, stored, shown), f"{read}-{stored}"
         trust = remembered(f"trust/{stamp}", lambda: trust_in_metrics(result, scores))
         if len(result.questions) > 1:
@@ -229,6 +251,11 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
         (*leakage, *on_metrics),
         by_question,
     )
+
+
+def _scores_stamp(campaign: Campaign) -> str:
+    """The judge's scores belong to the questions as they are worded."""
+    return key_of(scores_stamp(campaign.dataset), judge_questions(questions_of(campaign)))
 
 
 def _renamed(note: str, campaign: Campaign) -> str:

@@ -18,11 +18,14 @@ from captioning.datasets.importing import Report
 from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count
 from captioning.jobs import start_job
+from captioning.jobs.work import job_asker
 from captioning.metrics.settings import QUICK, chosen_metrics
 from captioning.metrics.systems import collected_notes
-from captioning.models import Dataset, Job
+from captioning.models import Dataset, Job, StoredMemo
 from captioning.models.jobs import UNFINISHED
-from captioning.support.progress import Progress
+from captioning.prompted.asking import NOTHING_DUE, Due, requests_due
+from captioning.scores.stored_scores import metric_options
+from captioning.support.progress import Progress, silent
 
 KIND, LAYOUT = "campaign-metrics", "campaign-layout"
 
@@ -49,14 +52,35 @@ def build_campaign(
     return Report(opened, [campaign_costs(campaign).sentence, *campaign.notes])
 
 
-def start_scoring(campaign: Campaign, metrics: Iterable[str] = (*QUICK, "meteor")) -> Job:
-    """Queue these metrics, unless the same job is waiting. The quick ones are stored first."""
-    chosen = list(chosen_metrics([*QUICK, *metrics]))
+def start_scoring(
+    campaign: Campaign, metrics: Iterable[str] = (*QUICK, "meteor"), **asking: Any
+) -> Job:
+    """Queue these metrics, unless the same job is waiting. The quick ones are stored first.
+
+    `asking` may hold the `options` and `requests` of `score_campaign`.
+    """
+    arguments = {"campaign": campaign.pk, "metrics": list(chosen_metrics([*QUICK, *metrics]))}
+    arguments |= asking
     with transaction.atomic():
         for job in scoring_jobs(campaign).filter(state__in=UNFINISHED):
-            if job.arguments["metrics"] == chosen:
+            if job.arguments == arguments:
                 return job
-        return start_job(KIND, campaign.dataset, campaign=campaign.pk, metrics=chosen)
+        return start_job(KIND, campaign.dataset, **arguments)
+
+
+def scoring_requests(
+    campaign: Campaign,
+    metrics: Iterable[str] = (),
+    options: Mapping[str, Any] | None = None,
+    requests: int = 0,
+) -> Due:
+    """What `start_scoring` would send to an endpoint. It also checks the options."""
+    metric_options(campaign.dataset, options)
+    if "judge" not in metrics:
+        return NOTHING_DUE
+    return requests_due(
+        StoredMemo(), lambda asker: campaign_scores(campaign, ["judge"], silent, options, asker)
+    )
 
 
 def scoring_jobs(campaign: Campaign) -> QuerySet[Job]:
@@ -64,10 +88,16 @@ def scoring_jobs(campaign: Campaign) -> QuerySet[Job]:
 
 
 def score_campaign(
-    dataset: Dataset, progress: Progress, campaign: int, metrics: Sequence[str] = QUICK
+    dataset: Dataset,
+    progress: Progress,
+    campaign: int,
+    metrics: Sequence[str] = QUICK,
+    options: Mapping[str, Any] | None = None,
+    requests: int = 0,
 ) -> Report:
+    """`options` are changes to the dataset's, and `requests` is the number that was agreed to."""
     if not (found := dataset.campaigns.filter(pk=campaign).first()):
         raise UserError(f"{dataset.name} no longer has that campaign.")
-    scores = campaign_scores(found, metrics, progress)
+    scores = campaign_scores(found, metrics, progress, options, job_asker(requests))
     summary = f"Scored {count(len(scores), 'system')} of {found.name}"
     return Report(summary, collected_notes(scores))

@@ -99,11 +99,11 @@ def prompt(
     requests: int = 0,
 ) -> Report:
     """`options` are a `Prompting`'s, and `requests` is the number that was agreed to."""
-    prompting, asker = Prompting(**options), _asker(requests)
+    prompting, asker = Prompting(**options), job_asker(requests)
     return prompt_dataset(prompting, dataset, name, asker, split, progress, replace=replace)
 
 
-def _asker(requests: int) -> Asker:
+def job_asker(requests: int) -> Asker:
     return Asker(StoredMemo(), at_most(requests), owns_key=False)
 
 
@@ -118,7 +118,7 @@ def metrics(
     """`options` are changes to the dataset's `MetricOptions`."""
     chosen = metric_options(dataset, options) if options else None
     scores = score_dataset(
-        dataset, split, metrics, progress, options=chosen, asker=_asker(requests)
+        dataset, split, metrics, progress, options=chosen, asker=job_asker(requests)
     )
     return Report(f"Scored {count(len(scores), 'system')}", collected_notes(scores))
 

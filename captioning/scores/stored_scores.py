@@ -79,8 +79,7 @@ def score_dataset(
         asker=asker,
     )
     if options:
-        dataset.metric_options = options.to_dict()
-        Dataset.objects.filter(pk=dataset.pk).update(metric_options=dataset.metric_options)
+        keep_options(dataset, options)
     for name, scores in systems.items():
         judged = (video for video in scores.videos if video in captions[name])
         leakage = tuple(leakage_notes(dataset, [name], judged))
@@ -156,6 +155,11 @@ def metric_options(
 ) -> MetricOptions:
     """Those that the dataset was last scored with."""
     return MetricOptions(**{**(dataset.metric_options if dataset else {}), **(changes or {})})
+
+
+def keep_options(dataset: Dataset, options: MetricOptions) -> None:
+    dataset.metric_options = options.to_dict()
+    Dataset.objects.filter(pk=dataset.pk).update(metric_options=dataset.metric_options)
 
 
 def scores_stamp(dataset: Dataset) -> str:

@@ -90,7 +90,6 @@ class CaptionSerializer(Serializer[Any]):
 class AskingSerializer(OptionsSerializer):
     """For a job that may ask an endpoint. It takes the declared options as one argument."""
 
-    split = split_field()
     requests = whole(0, help_text="How many requests to an endpoint you agree to. Default: 0.")
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -102,13 +101,18 @@ class AskingSerializer(OptionsSerializer):
 
 class PromptSerializer(AskingSerializer):
     options = prompted.OPTIONS
+    split = split_field()
     name = text(required=True, help_text="Of the system.")
     replace = flag()
 
 
-class ScoreSerializer(AskingSerializer):
+class ScoringSerializer(AskingSerializer):
     options = learned.OPTIONS
     metrics = metrics_field()
+
+
+class ScoreSerializer(ScoringSerializer):
+    split = split_field()
     questions = fields.JSONField(required=False, help_text="The judge's, as a campaign takes them.")
 
 

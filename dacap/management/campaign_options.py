@@ -102,7 +102,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--metrics",
         default="bleu,rouge,cider,meteor",
-        help="to compute where they are not yet stored; sts downloads a model",
+        help="to compute where they are not yet stored; sts, wmd, match and facts download a model",
     )
 
 

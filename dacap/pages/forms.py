@@ -27,6 +27,7 @@ SLOW_METRICS = [
     ("wmd", "WMD (downloads the same model)"),
     ("match", "Match (downloads SigLIP; needs no references)"),
     ("facts", "Facts (downloads an entailment model)"),
+    ("judge", "Judge (asks an endpoint)"),
 ]
 
 

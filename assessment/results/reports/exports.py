@@ -18,10 +18,11 @@ from assessment.results.reports import tables
 from assessment.results.reports.leaderboard import Board, zipped
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.protocol import recruitment, wordings_used
-from assessment.results.reports.sheets import sheets_of
+from assessment.results.reports.sheets import ordering_sheet, sheets_of
 from assessment.results.reports.standings import standings_of
 from captioning.errors import UserError
 from captioning.formats.files.spreadsheet import write_csv
+from captioning.metrics.analysis.tables import trust_csv
 from captioning.support.cache import remembered
 
 CONTENT_TYPES = {
@@ -105,6 +106,11 @@ def _caption_scores(campaign: Campaign, findings: Findings) -> str:
     return write_csv(header, frame.itertuples(index=False))
 
 
+def _trust(campaign: Campaign, findings: Findings) -> str:
+    by_view = {view: findings.on(view).trust for view in findings.views}
+    return trust_csv(by_view or {findings.view: findings.trust})
+
+
 def _report(campaign: Campaign, findings: Findings) -> str:
     whole = findings.whole or findings
     # The result that the headline rests on comes first.
@@ -119,12 +125,13 @@ def _report(campaign: Campaign, findings: Findings) -> str:
 
     brief = {name: FIGURE_TITLES[name] for name in ("ranking", "significance")}
     others = [whole.on(name) for name in whole.views if name != decisive.view]
+    ordering = ordering_sheet(decisive)
     context = {
         "campaign": campaign,
         "findings": decisive,
         "table": tables.results_table(decisive),
         "figures": drawn(decisive, FIGURE_TITLES | (QUESTION_FIGURES if whole.views else {})),
-        "sheets": sheets_of(decisive),
+        "sheets": [*sheets_of(decisive), *[ordering] * bool(ordering.rows)],
         "others": [(view, drawn(view, brief)) for view in others],
         "methods": methods_paragraph(campaign, whole),
     }
@@ -177,6 +184,7 @@ EXPORTS = {
     "results.json": Export("Everything as JSON", _json),
     "pairs.csv": Export("Tests between systems", _of_findings(tables.pairs_csv)),
     "captions.csv": Export("Scores for each caption", _caption_scores),
+    "trust.csv": Export("Each metric against people", _trust),
     "ratings.csv": Export("Ratings", lambda campaign, findings: ratings_csv(campaign)),
     "items.csv": Export("Items shown", lambda campaign, findings: items_csv(campaign)),
     "methods.txt": Export("Methods paragraph", methods_paragraph),

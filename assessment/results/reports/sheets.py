@@ -1,4 +1,4 @@
-"""The further tables of a study of descriptions: its questions, marked errors and lengths."""
+"""A study's further tables: its questions, marked errors, lengths and metrics."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from assessment.method.result import Result, Row, SystemScore
 from assessment.method.result.descriptions import Interval
 from assessment.results.findings import Findings
 from captioning.errors import count
+from captioning.metrics.analysis.tables import ORDERING_KEY, ORDERING_TITLES, ordering_rows
 
 BLANK = "–"
 
@@ -34,6 +35,20 @@ def sheets_of(findings: Findings) -> list[Sheet]:
     """Those that the study has figures for."""
     made = (make(findings) for make in (_questions, _correlations, _errors, _lengths, _gaps))
     return [sheet for sheet in made if sheet and sheet.rows]
+
+
+def ordering_sheet(findings: Findings) -> Sheet:
+    """Apart from the others, which also go into a paper's table."""
+    return Sheet(
+        "ordering",
+        "Telling better captions from worse",
+        ORDERING_TITLES,
+        tuple(
+            (name, *(BLANK if cell == "-" else cell.replace("-", "−") for cell in cells))
+            for name, *cells in ordering_rows(findings.trust)
+        ),
+        ORDERING_KEY,
+    )
 
 
 def _rows(result: Result) -> dict[str, Row]:

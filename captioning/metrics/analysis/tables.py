@@ -21,8 +21,9 @@ ORDERING_TITLES = (
     *("Caption pairs", "Sure gap", "System pairs", "Sure gap"),
 )
 ORDERING_KEY = (
-    "Pairs: the share that the metric orders as people do, where a coin gets 50%. Sure gap: people "
-    "agree on 95% of the pairs that it puts at least so far apart."
+    "Within videos, a metric gains nothing by knowing which videos are easy. Pairs: the share that "
+    "it orders as people do, where a coin gets 50%. Sure gap: people agree on 95% of the pairs "
+    "that it puts at least so far apart. Where the data cannot say, the cell says why."
 )
 
 
@@ -140,6 +141,30 @@ def per_video_csv(systems: Mapping[str, Scores]) -> str:
         columns = [scores.per_video[n].tolist() if n in scores.per_video else blank for n in names]
         rows += [[system, *row] for row in zip(scores.videos, *columns, strict=True)]
     return write_csv(["system", "video", *names], rows)
+
+
+def trust_csv(by_question: Mapping[str, "Trust"]) -> str:
+    """A row for each question and metric, at full precision on pycocoevalcap's scale."""
+
+    def pairs(order: "Order | None") -> list[object]:
+        return [order.pairs, order.accuracy, order.gap, order.reason] if order else [None] * 4
+
+    header = ["question", "metric", "less_is_better", "captions", "r", "r_low", "r_high", "kendall"]
+    header += [f"within_{part}" for part in ("videos", "r", "r_low", "r_high", "why_none")]
+    parts = "pairs", "pairs_agreed", "sure_gap", "why_no_gap"
+    header += [f"{level}_{part}" for level in ("caption", "system") for part in parts]
+    rows = (
+        [
+            *(question, one.metric, int(one.turned), one.n, one.pearson),
+            *(*(one.interval or (None, None)), one.kendall, within.videos, within.pearson),
+            *(*(within.interval or (None, None)), within.reason),
+            *(*pairs(one.order), *pairs(trust.systems.order.get(one.metric))),
+        ]
+        for question, trust in by_question.items()
+        for one in trust.captions.metrics
+        if (within := one.within)
+    )
+    return write_csv(header, rows)
 
 
 def _correlation(value: float | None) -> str:

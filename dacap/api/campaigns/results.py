@@ -16,11 +16,11 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 from assessment.results.examples import ORDERS, Example, captions_behind
 from assessment.results.findings import campaign_findings
 from assessment.results.marks import marked_readings, marked_texts
-from assessment.results.metric_jobs import start_scoring
+from assessment.results.metric_jobs import scoring_requests, start_scoring
 from assessment.results.reports.exports import ALL_EXPORTS, content_type, export
 from dacap.api.base import Reading, asked, checked, text, texts
 from dacap.api.campaigns.serializers import method_field
-from dacap.api.jobs import JobSerializer, metrics_field
+from dacap.api.jobs import DueSerializer, JobSerializer, ScoringSerializer
 
 
 class ReadingSerializer(Serializer[Any]):
@@ -61,10 +61,6 @@ class MarkedTextSerializer(Serializer[Any]):
     scores = fields.DictField(child=fields.IntegerField(), help_text="By question.")
 
 
-class ScoringSerializer(Serializer[Any]):
-    metrics = metrics_field()
-
-
 class ResultViews(Reading):
     @extend_schema(parameters=[ReadingSerializer], responses=OpenApiTypes.OBJECT)
     @action(detail=True)
@@ -89,12 +85,14 @@ class ResultViews(Reading):
         shown = marked_texts(campaign, self.paginate_queryset(readings) or [])
         return self.get_paginated_response(MarkedTextSerializer(shown, many=True).data)
 
-    @extend_schema(request=ScoringSerializer, responses={202: JobSerializer})
+    @extend_schema(request=ScoringSerializer, responses={202: JobSerializer, 409: DueSerializer})
     @action(["post"], detail=True, url_path="jobs/metrics")
     def start_metrics(self, request: Request, pk: int) -> Response:
-        """Compute the slow metrics, METEOR and STS."""
-        job = start_scoring(self.get_object(), **checked(ScoringSerializer, request.data))
-        return Response(JobSerializer(job).data, 202)
+        """Compute the slow metrics. The judge is asked the campaign's questions."""
+        campaign, given = self.get_object(), checked(ScoringSerializer, request.data)
+        if (due := scoring_requests(campaign, **given)).requests > given.get("requests", 0):
+            return Response(DueSerializer(due).data, 409)
+        return Response(JobSerializer(start_scoring(campaign, **given)).data, 202)
 
     @extend_schema(
         parameters=[

@@ -3,12 +3,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from captioning.errors import UserError
-from captioning.formats.files.json_files import parse_json
-from captioning.formats.files.text import read_text
 from captioning.metrics.learned.options import OPTIONS, MetricOptions, Question
 from dacap.management.asking import asker_for
 from dacap.management.command import DacapCommand, positive, seed
-from dacap.management.flags import add_field_flags, add_flags, chosen_fields, given
+from dacap.management.flags import add_field_flags, add_flags, chosen_fields, given, read_document
 
 if TYPE_CHECKING:
     from captioning.metrics.files import Scored
@@ -147,5 +145,4 @@ def _questions(named: str) -> tuple[Question, ...]:
 
     if named in PRESETS or not Path(named).is_file():
         return judge_questions(choose_questions(named)[0])
-    documents = [value for _, value in parse_json(named, read_text(Path(named)))]
-    return judge_questions(choose_questions(documents[0] if len(documents) == 1 else documents)[0])
+    return judge_questions(choose_questions(read_document(Path(named)))[0])

@@ -10,10 +10,13 @@ from assessment.results.findings import campaign_findings, campaign_scores
 from assessment.results.reports.text import render_result
 from captioning.metrics.analysis.bootstrap import bootstrap
 from captioning.metrics.analysis.tables import render_trust, render_uncertainty, shown
+from captioning.metrics.learned.options import OPTIONS
 from captioning.metrics.scores import DESCRIPTIVE
 from captioning.metrics.systems import collected_notes
+from dacap.management.asking import asker_for
 from dacap.management.campaign_options import add_reading_options
 from dacap.management.command import DacapCommand
+from dacap.management.flags import add_flags, given
 
 
 class Command(DacapCommand):
@@ -23,6 +26,8 @@ class Command(DacapCommand):
         add = parser.add_argument
         add("name", metavar="NAME", help="the campaign")
         add_reading_options(parser)
+        add_flags(parser, OPTIONS.values())
+        add("--yes", action="store_true", help="do not ask before sending the judge's requests")
         add("--intervals", action="store_true", help="add the metrics' intervals and paired tests")
         add("--trust", action="store_true", help="show how each metric follows people's scores")
         add("--assessors", action="store_true", help="list every verdict")
@@ -30,7 +35,9 @@ class Command(DacapCommand):
 
     def handle(self, **options: Any) -> None:
         campaign = find_campaign(options["name"])
-        scores = campaign_scores(campaign, options["metrics"].split(","), self.progress)
+        metrics, changes = options["metrics"].split(","), given(options, OPTIONS.values())
+        asker = asker_for(self, options["yes"])
+        scores = campaign_scores(campaign, metrics, self.progress, changes, asker)
         findings = campaign_findings(campaign, options["method"])
         # Such as why Java failed: that is not stored, since it may work next time.
         self.note(*(note for note in collected_notes(scores) if note not in findings.notes))

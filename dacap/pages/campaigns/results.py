@@ -22,7 +22,7 @@ from assessment.models import Campaign
 from assessment.results.examples import ORDERS, captions_behind, per_caption_metrics
 from assessment.results.findings import Findings, campaign_findings, campaign_result
 from assessment.results.marks import marked_readings, marked_texts
-from assessment.results.metric_jobs import scoring_jobs, start_scoring
+from assessment.results.metric_jobs import scoring_jobs, scoring_requests, start_scoring
 from assessment.results.reports.exports import (
     ALL_EXPORTS,
     content_type,
@@ -30,12 +30,15 @@ from assessment.results.reports.exports import (
     exports_of,
 )
 from assessment.results.reports.paragraph import methods_paragraph
-from assessment.results.reports.sheets import sheets_of
+from assessment.results.reports.sheets import ordering_sheet, sheets_of
 from assessment.results.reports.tables import BLANK, Line, ResultsTable, results_table
 from captioning.errors import UserError
 from captioning.metrics.scores import BUILT_IN
+from captioning.prompted.asking import Due
+from captioning.scores.stored_scores import metric_options
 from dacap.pages.campaigns.overview import get_campaign
-from dacap.pages.forms import ActionForm, page, page_of, slow_metrics_field
+from dacap.pages.datasets.asking import ScoringForm
+from dacap.pages.forms import ActionForm, page, page_of
 from dacap.pages.jobs import recent_jobs
 from dacap.templatetags.pages import metric_title
 
@@ -49,13 +52,16 @@ class Cell:
     best: bool = False
 
 
-class MoreMetrics(ActionForm[Campaign]):
-    do, button = "metrics", "Compute"
-    metrics = slow_metrics_field()
+class MoreMetrics(ScoringForm[Campaign]):
+    def prepare(self) -> None:
+        self.show_options(metric_options(self.subject.dataset))
 
-    def perform(self) -> HttpResponse:
-        start_scoring(self.subject, self.cleaned_data["metrics"])
-        return self.done("The metrics will appear once computed.", self.request.get_full_path())
+    def due(self, **arguments: Any) -> Due:
+        return scoring_requests(self.subject, **arguments)
+
+    def start(self, **arguments: Any) -> HttpResponse:
+        start_scoring(self.subject, **arguments)
+        return self.started()
 
 
 class Columns(ActionForm[Campaign]):
@@ -151,7 +157,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         "result": findings.result,
         "findings": findings,
         "query": _query(findings),
-        "sheets": {sheet.key: sheet for sheet in sheets_of(findings)},
+        "sheets": {sheet.key: sheet for sheet in (*sheets_of(findings), ordering_sheet(findings))},
         "asked": next(
             (one for one in campaign.asked if one.name == findings.result.question), None
         ),
@@ -159,11 +165,6 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         "kept": sum(verdict.kept for verdict in findings.result.assessors),
         "table": table,
         "rows": _linked_rows(campaign, findings, table),
-        "lacking": [
-            metric
-            for metric in ("METEOR", "STS")
-            if all(row.get(metric) is None for row in findings.metrics.values())
-        ],
         "paragraph": methods_paragraph(campaign, findings),
         # Figures have their links beside them.
         "files": [

@@ -16,37 +16,41 @@ from captioning.metrics.learned import options as learned
 from captioning.metrics.settings import QUICK
 from captioning.models import Dataset
 from captioning.prompted import settings as prompted
+from captioning.prompted.asking import Due
 from captioning.scores.stored_scores import metric_options
 from dacap.pages.forms import (
-    SLOW_METRICS,
     SPLITS,
     SpendingForm,
+    Subject,
     name_field,
     slow_metrics_field,
     tick_field,
 )
 
 
-class AskingForm(SpendingForm[Dataset]):
-    """Its `do` is the kind of job. Requests to an endpoint are counted and agreed to first."""
+class AskingForm(SpendingForm[Subject]):
+    """It starts a job. Requests to an endpoint are counted and agreed to first."""
 
     verb = "Send the requests"
 
     def arguments(self) -> dict[str, Any]:
         raise NotImplementedError
 
-    def started(self, job: int) -> HttpResponse:
-        return redirect("job", job)
+    def due(self, **arguments: Any) -> Due:
+        raise NotImplementedError
+
+    def start(self, **arguments: Any) -> HttpResponse:
+        raise NotImplementedError
 
     def spend(self, confirm: Confirm) -> HttpResponse:
         arguments = self.arguments()
-        if (due := requests_of(self.do, self.subject, **arguments)).requests:
+        if (due := self.due(**arguments)).requests:
             confirm(Bill(due.statement, Decimal(0), [repr(arguments)]))
             arguments["requests"] = due.requests
-        return self.started(start_job(self.do, self.subject, **arguments).pk)
+        return self.start(**arguments)
 
 
-class Prompt(AskingForm):
+class Prompt(AskingForm[Dataset]):
     do, button = "prompt", "Caption with this model"
     folded = ("split", "replace")
     name = name_field("System's name")
@@ -69,37 +73,57 @@ class Prompt(AskingForm):
         options["prompt"] = options.get("prompt", prompted.DEFAULT_PROMPT).replace("\r\n", "\n")
         return given | {"options": options}
 
+    def due(self, **arguments: Any) -> Due:
+        return requests_of("prompt", self.subject, **arguments)
 
-class MetricsForm(AskingForm):
+    def start(self, **arguments: Any) -> HttpResponse:
+        return redirect("job", start_job("prompt", self.subject, **arguments).pk)
+
+
+class ScoringForm(AskingForm[Subject]):
     do, button = "metrics", "Compute"
-    folded = ("questions",)
     metrics = slow_metrics_field()
-    questions = forms.ChoiceField(label="The judge's questions", required=False)
 
-    def prepare(self) -> None:
-        known = metric_options(self.subject)
+    def show_options(self, known: learned.MetricOptions) -> None:
         self.add_options(learned.OPTIONS.values())
         self.initial = {name: getattr(known, name) for name in learned.OPTIONS}
-        self.offer("metrics", [*SLOW_METRICS, ("judge", "Judge (asks an endpoint)")])
-        asked = ", ".join(question.name for question in known.questions)
-        self.offer("questions", [("", f"As last time: {asked}"), *((p, p) for p in PRESETS)])
+
+    def changes(self) -> dict[str, Any]:
+        given = self.given().keys() & learned.OPTIONS.keys()
+        return {name: self.cleaned_data[name] for name in self.changed_data if name in given}
 
     def arguments(self) -> dict[str, Any]:
-        given, split = self.given(), self.request.GET.get("split")
-        arguments = {
-            "split": split if split in dict(SPLITS) else None,
-            "metrics": [*QUICK, *given["metrics"]],
-        }
-        changes = {
-            name: given[name]
-            for name in self.changed_data
-            if name in learned.OPTIONS and name in given
-        }
-        if "questions" in given:
-            changes["questions"] = judge_questions(PRESETS[given["questions"]])
-        return arguments | ({"options": changes} if changes else {})
+        metrics, changes = [*QUICK, *self.cleaned_data["metrics"]], self.changes()
+        return {"metrics": metrics} | ({"options": changes} if changes else {})
 
-    def started(self, job: int) -> HttpResponse:
+    def started(self) -> HttpResponse:
         return self.done(
             "The metrics will appear as they are computed.", self.request.get_full_path()
         )
+
+
+class MetricsForm(ScoringForm[Dataset]):
+    folded = ("questions",)
+    questions = forms.ChoiceField(label="The judge's questions", required=False)
+
+    def prepare(self) -> None:
+        self.show_options(known := metric_options(self.subject))
+        asked = ", ".join(question.name for question in known.questions)
+        self.offer("questions", [("", f"As last time: {asked}"), *((p, p) for p in PRESETS)])
+
+    def changes(self) -> dict[str, Any]:
+        preset = self.cleaned_data["questions"]
+        return super().changes() | (
+            {"questions": judge_questions(PRESETS[preset])} if preset else {}
+        )
+
+    def arguments(self) -> dict[str, Any]:
+        split = self.request.GET.get("split")
+        return {"split": split if split in dict(SPLITS) else None, **super().arguments()}
+
+    def due(self, **arguments: Any) -> Due:
+        return requests_of("metrics", self.subject, **arguments)
+
+    def start(self, **arguments: Any) -> HttpResponse:
+        start_job("metrics", self.subject, **arguments)
+        return self.started()

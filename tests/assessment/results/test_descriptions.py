@@ -164,6 +164,20 @@ def test_the_page_shows_one_question_at_a_time_and_its_links_keep_to_it(study, a
         assert title in page.text
 
 
+def test_the_page_and_the_exports_say_how_each_metric_orders_captions(study, admin_client):
+    campaign = study(headline="coverage")
+    trust = campaign_findings(campaign).on("coverage").trust
+    cider = next(one for one in trust.captions.metrics if one.metric == "CIDEr")
+    page = admin_client.get(reverse("results", args=[campaign.pk])).text
+    for text in page, export(campaign, "report.html").decode():
+        assert f"{cider.order.accuracy:.0%} of 24" in text and "too few videos" in text
+    by_key = {(row["question"], row["metric"]): row for row in rows(campaign, "trust.csv")}
+    row = by_key["coverage", "CIDEr"]
+    assert float(row["within_r"]) == cider.within.pearson
+    assert (row["caption_sure_gap"], row["caption_why_no_gap"]) == ("", "too few videos")
+    assert row["r"] != by_key["false_claims", "CIDEr"]["r"]
+
+
 def test_the_marked_texts_are_those_that_the_rates_count(study, admin_client):
     campaign = study()
     readings = marked_readings(campaign)

@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from assessment.campaigns.creating import create_campaign
-from assessment.models import Rating
-from assessment.results.findings import campaign_scores
+from assessment.collection.admission import OPEN_LINK, admit
+from assessment.collection.saving import Answer, record_hit
+from assessment.models import Campaign, Rating
+from assessment.results.findings import campaign_findings, campaign_scores
 from captioning.datasets.browsing import standings
 from captioning.datasets.importing import get_dataset, store_captions, store_references
 from captioning.datasets.importing_videos import add_videos
@@ -19,9 +22,10 @@ from captioning.errors import UserError
 from captioning.metrics.learned.options import MetricOptions
 from captioning.models import Job, StoredMemo
 from captioning.prompted.asking import Asker, at_most
-from captioning.scores.stored_scores import add_scores, score_dataset
+from captioning.scores.stored_scores import add_scores, metric_options, score_dataset
 from tests.captioning.prompted.stand_in import KEY, completion, error
 from tests.captioning.tiny_models import COLOURS, colour_of
+from tests.fixtures import careful_score
 from tests.jobs import run_waiting_jobs
 
 SEEN = {colour: f"It is {colour}." for colour in COLOURS}
@@ -211,6 +215,43 @@ def test_a_campaign_shows_the_judge_as_a_metric_and_never_pays_unasked(
     store_captions(dataset, "new", {f"v{n}": f"thing {n}" for n in range(12)})
     with pytest.raises(UserError, match="not agreed to: This sends 12 requests"):
         campaign_scores(create_campaign("two", dataset), ["judge"])
+
+
+@pytest.mark.parametrize("way", ["terminal", "page", "api"])
+def test_the_judge_is_asked_a_campaigns_own_questions(way, dacap, admin_client, make_dataset, chat):
+    chat.answer = lambda request: "20" if "It rambles" in request.text else "60"
+    questions = [
+        {"name": "true", "statement": "It is true", "measures": "both"},
+        {"name": "long", "statement": "It rambles", "direction": "lower"},
+    ]
+    campaign = create_campaign("study", dataset := make_dataset(), questions=questions)
+    hit, now = campaign.hits.first(), timezone.now()
+    answers = [Answer([[careful_score(item)] * 2], 1) for item in hit.items.order_by("position")]
+    record_hit(admit(campaign, OPEN_LINK), hit, answers, now, now)
+    people = campaign_findings(campaign).result.to_dict()
+    given = {"metrics": ["judge"], "endpoint": chat.url, "judge_model": "m"}
+    if way == "terminal":
+        dacap("results", "study", "--metrics=judge", f"--endpoint={chat.url}", "--judge-model=m")
+    elif way == "page":
+        url, given = reverse("results", args=[campaign.pk]), given | {"do": "metrics"}
+        bill = admin_client.post(url, given)
+        assert "This sends 72 requests" in bill.text and not chat.paid
+        admin_client.post(url, given | {"confirm": bill.context["bill"].key})
+    else:
+        url = f"/api/campaigns/{campaign.pk}/jobs/metrics/"
+        due = admin_client.post(url, given, content_type="application/json")
+        assert (due.status_code, due.json()["requests"], chat.paid) == (409, 72, 0)
+        admin_client.post(url, given | {"requests": 72}, content_type="application/json")
+    run_waiting_jobs()
+    findings = campaign_findings(Campaign.objects.get())
+    row = findings.metrics["good"]
+    assert (row["Judge-true"], row["Judge-long"], row["Judge"], chat.paid) == (60, 80, 70, 72)
+    assert findings.result.to_dict() == people
+    assert any("model-labelled" in note for note in findings.warnings)
+    dacap("campaign", "columns", "study", "judge-long")
+    assert "Judge-long" in dacap("results", "study", "--metrics=bleu")
+    dataset.refresh_from_db()
+    assert metric_options(dataset).questions == MetricOptions().questions
 
 
 def test_scores_imported_under_the_new_names_stay_as_they_were(described):
