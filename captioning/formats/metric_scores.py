@@ -158,10 +158,7 @@ def _holds_numbers(grid: _Grid, position: int) -> bool:
 def _read_grid(path: Path) -> _Grid:
     if is_parquet(path):
         records = parquet_records(path).rows
-        cells = [
-            (where, ["" if value is None else str(value).strip() for value in values.values()])
-            for where, values in records
-        ]
+        cells = [(where, [*map(_cell, values.values())]) for where, values in records]
         return _Grid(list(records[0].values) if records else [], cells)
     if not is_workbook(path) and is_json(path, text := read_text(path)):
         return _json_grid(parse_json(path.name, text))
@@ -172,10 +169,14 @@ def _read_grid(path: Path) -> _Grid:
     return _Grid(table.header or ["video", "score"], rows)
 
 
+def _cell(value: object) -> str:
+    return "" if value is None else str(value).strip()
+
+
 def _json_grid(documents: list[tuple[str, Any]]) -> _Grid:
     records = [record for where, value in documents for record in _records(where, value)]
     header = list(dict.fromkeys(key for _, record in records for key in record))
-    rows = [(where, [str(record.get(key, "")) for key in header]) for where, record in records]
+    rows = [(where, [_cell(record.get(key)) for key in header]) for where, record in records]
     return _Grid(header or ["video", "score"], rows)
 
 

@@ -32,6 +32,8 @@ def _arrays_in(file: str, group: Any, above: list[Any]) -> Iterator[tuple[tuple[
         item = group[name] if isinstance(link, h5py.HardLink) else None
         if item is None or (isinstance(item, h5py.Dataset) and (item.external or item.is_virtual)):
             raise UserError(f"{file}: {name} points elsewhere. Save a copy that holds the arrays.")
+        if isinstance(item, h5py.Dataset) and item.shape is None:
+            raise UserError(f"{file}: {name} holds nothing. Save a copy without it.")
         if isinstance(item, h5py.Dataset):
             yield (name,), item
         elif isinstance(item, h5py.Group) and item not in above:
@@ -59,7 +61,11 @@ def _laid_out(file: str, arrays: dict[tuple[str, ...], Any]) -> Iterator[tuple[s
 
 
 def _names_videos(name: str, array: Any) -> bool:
-    return array.ndim == 1 and array.dtype.kind != "f" and name.lower().replace("_", "") in ID_NAMES
+    """MATLAB saves a list as a row or a column, and whole numbers as floats."""
+    is_list = array.ndim == 1 or (array.ndim == 2 and 1 in array.shape)
+    if not is_list or name.lower().replace("_", "") not in ID_NAMES:
+        return False
+    return array.dtype.kind != "f" or bool((array[()] % 1 == 0).all())
 
 
 def _is_table(name: str, array: Any) -> bool:
@@ -71,6 +77,7 @@ def _is_table(name: str, array: Any) -> bool:
 
 
 def _rows(file: str, ids: Any, others: dict[tuple[str, ...], Any]) -> Iterator[tuple[str, Any]]:
+    ids = ids[()].ravel().astype(int if ids.dtype.kind == "f" else ids.dtype)
     tables = {key: own for key, own in others.items() if own.ndim > 1 and len(own) == len(ids)}
     if len(tables) != 1:
         raise UserError(
@@ -78,7 +85,7 @@ def _rows(file: str, ids: Any, others: dict[tuple[str, ...], Any]) -> Iterator[t
             f"{len(tables)}. Its arrays are {name_some(_paths(others)) or 'only the ids'}."
         )
     [table] = tables.values()
-    for row, name in enumerate(ids[()].tolist()):
+    for row, name in enumerate(ids.tolist()):
         yield name.decode(errors="replace") if isinstance(name, bytes) else str(name), table[row]
 
 

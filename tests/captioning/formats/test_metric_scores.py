@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from captioning.errors import UserError
@@ -69,3 +71,11 @@ def test_real_scores():
     scores = read_metric_scores(needs.data("trecvid2020/caption-scores.csv"), "Z.SCR")["Z.SCR"]
     assert sum(map(len, scores.values())) == 1540
     assert scores["MMCUniAugsburg"]["1263"] == 0.085131869805098
+
+
+@pytest.mark.parametrize("field", ["system", "video"])
+def test_a_null_is_no_name(tmp_path, field):
+    record = {"system": "ours", "video": "v1", "score": 2}
+    (tmp_path / "judge.json").write_text(json.dumps([record, record | {field: None}]))
+    with pytest.raises(UserError, match="entry 2"):
+        read_metric_scores(tmp_path / "judge.json")

@@ -26,6 +26,7 @@ def read(tmp_path):
         {"train/7": TABLE[0], "test/8": TABLE[1]},
         {"7/c3d_features": TABLE[0], "8/c3d_features": TABLE[1]},
         {"feats": TABLE, "ids": [7, 8]},
+        {"feats": TABLE, "ids": [[7.0], [8.0]]},
         {"features": TABLE[::-1], "video_ids": [b"8", b"7"], "lengths": [3, 3]},
     ],
 )
@@ -43,6 +44,7 @@ def test_each_usual_layout_gives_the_same_features(read, arrays):
         ({f"{v}/{kind}": TABLE[0] for v in "78" for kind in "ab"}, "several arrays for a video"),
         ({"7": TABLE[0], "8": "a text"}, "No array of numbers"),
         ({"7": h5py.ExternalLink("other.h5", "7")}, "7 points elsewhere"),
+        ({"7": h5py.Empty("f")}, "7 holds nothing"),
         ({}, "holds no features"),
     ],
 )
