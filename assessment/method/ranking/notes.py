@@ -33,14 +33,14 @@ def on_filter(
     unchecked = sum(verdict.mismatch_p is None and verdict.kept for verdict in verdicts)
     if filter_name == "none":
         yield "The filter is off: assessors count whether or not they passed the controls."
+    elif ratings.of_kind("planted", "shortened").any() and filter_name == "guarded":
+        pass  # long descriptions have controls of their own, and no degraded captions
     elif ratings.screen is not None and filter_name == "guarded":
         yield (
             "With several captions a screen, the controls show whether assessors watched, but not "
             "whether they mind small faults of wording. References stood among captions of other "
             "videos, which flatters the Human row."
         )
-    elif ratings.of_kind("planted", "shortened").any() and filter_name == "guarded":
-        pass  # long descriptions have controls of their own, and no degraded captions
     elif not any(verdict.pairs for verdict in verdicts):
         yield (
             "No degraded caption was rated along with its original, so no assessor could be "

@@ -6,11 +6,11 @@ from math import ceil
 import numpy as np
 from scipy import stats
 
+from assessment.method.design import USUAL_ROUNDS
 from assessment.method.ranking.spending import nominal_level
 from assessment.method.ranking.uncertainty import POWER
 from captioning.support.significance import LEVEL
 
-USUAL_ROUNDS, MOST_ROUNDS = 6, 20
 # What looking without end would add to a fixed plan's size. Six looks add 15%.
 PRICE_OF_LOOKS = 0.18
 STUDIES = 2000

@@ -10,13 +10,13 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from assessment.method.design import MOST_ROUNDS, USUAL_ROUNDS
 from assessment.method.ranking.estimates import Estimate
 from assessment.method.ranking.families import Families
 from assessment.method.ranking.notes import founders_ratings
 from assessment.method.ranking.significance import best_first, describe_rows, single_p
 from assessment.method.result import Result
 from assessment.method.result.looks import GOALS, Course, Ending, Look, Settled, Standing, Trial
-from assessment.method.rounds.size import MOST_ROUNDS, USUAL_ROUNDS
 from assessment.method.scoring import Measured, check_margin, measure
 from assessment.method.signature import Role, with_course
 from captioning.errors import UserError, count, name_some
