@@ -11,7 +11,8 @@ import pandas as pd
 from assessment.method import Result, Rounds, plan, score
 from assessment.method.design import Method, choose_design, item_seconds
 from assessment.method.hits.layout import build_hits
-from assessment.method.planning.hit_length import USUAL_SPREAD
+from assessment.method.planning import sample_size
+from assessment.method.planning.hit_length import PEOPLE_FOR_DIFFERENCES, USUAL_SPREAD, for_people
 from assessment.method.rounds.late import plan_joining
 from assessment.method.rounds.size import expected_share, greatest_videos
 from assessment.method.signature import only_differences
@@ -129,7 +130,7 @@ def late_system(
 
 
 def checkpoints(
-    studies: int, videos: int, gap: float, per_screen: int = 1, hit_size: int | None = None
+    studies: int, videos: int, gap: float, per_screen: int = 1
 ) -> tuple[float, float, float, float]:
     """Two systems that differ on 15% of the videos, by `gap` over all of them. Gives the cost of
     differences alone against rating every video, the power of each, and the former's coverage."""
@@ -144,9 +145,12 @@ def checkpoints(
     video, item = whole["video"].str[1:].astype(int).to_numpy(), whole["item"].to_numpy()
     system = whole["system"].replace("Human", "0").astype(int).to_numpy() * (video < differing)
     centre, assessor = whole["kind"].map(CONTROLS).astype(float), whole["hit"].to_numpy()
+    each = item_seconds(VIDEO_SECONDS, WORDS, per_screen)
+    usual = sample_size.Study(2, each, PAY, "guarded", 1, 1, 0, 0, per_screen=per_screen)
+    short = for_people(usual.design_for(differing)[0], 2 * differing, PEOPLE_FOR_DIFFERENCES)
     outcomes = []
     for _ in range(studies):
-        study = Study(qualities, videos, rng, per_screen, hit_size=hit_size)
+        study = Study(qualities, videos, rng, per_screen, hit_size=short.size)
         study.merit[differing:] -= qualities
         study.rate(study.names, range(differing))
         settings = only_differences(differing, videos)
@@ -271,9 +275,8 @@ def late_systems(studies: int) -> Iterator[Line]:
 def differences(studies: int) -> Iterator[Line]:
     yield "Differences alone: cost; power, and that of rating every video; coverage", ()
     # Rating every video finds this gap about 80% of the time.
-    for per_screen, hit_size in (2, 44), (1, None):
-        label = f"  {per_screen} a screen, HITs of {hit_size or 'the usual size'}"
-        yield label, checkpoints(studies, 1000, 0.055, per_screen, hit_size)
+    for per_screen in 2, 1:
+        yield f"  {per_screen} a screen", checkpoints(studies, 1000, 0.055, per_screen)
 
 
 def margins(studies: int) -> Iterator[Line]:

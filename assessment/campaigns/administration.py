@@ -1,12 +1,13 @@
 """What a researcher can change in a campaign once it exists."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from assessment.campaigns.options import CHANGEABLE
+from assessment.campaigns.options import OPTIONS
 from assessment.collection.earnings import earning
 from assessment.collection.states import announce_stop, set_state
 from assessment.collection.tallies import recount
@@ -17,6 +18,18 @@ from assessment.models.locking import outdate_results as outdate_results
 from captioning.datasets.queries import checked_name
 from captioning.errors import UserError, count
 
+# The options that can be changed later, under their stored names. Only some can be unset again.
+CHANGEABLE = {
+    option.stored_as: replace(
+        option,
+        name=option.stored_as,
+        flag=option.flag or f"--{option.name.replace('_', '-')}",
+        optional=Campaign._meta.get_field(option.stored_as).null,
+        advanced=False,
+    )
+    for option in OPTIONS.values()
+    if option.changeable
+}
 SETTINGS = tuple(CHANGEABLE)
 
 
@@ -24,6 +37,9 @@ def change_settings(campaign: Campaign, **changes: Any) -> None:
     """Check and store any of `SETTINGS`. More assessors for a HIT raise its cap with them."""
     if unknown := changes.keys() - CHANGEABLE.keys():
         raise UserError(f"Not a setting that can be changed: {', '.join(sorted(unknown))}.")
+    looked = campaign.pk and campaign.held_rounds.exclude(course__isnull=True).exists()
+    if looked and changes.get("panel_only", campaign.panel_only) != campaign.panel_only:
+        raise UserError("Whom the result holds for cannot change once a look has tested it.")
     if more := changes.get("assessors_per_hit", 0):
         spare = campaign.attempts_per_hit - campaign.assessors_per_hit
         changes.setdefault("attempts_per_hit", more + spare)

@@ -159,7 +159,7 @@ def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Est
     people = max(chosen.ratings, math.ceil(attempts / (chosen.hits_per_assessor or 1)))
     people = min(chosen.assessors or people, attempts)
     study = _study(chosen, design, read)
-    gap, power_notes = _detectable_gap(chosen, study, len(sample), people)
+    gap, power_notes = _detectable_gap(chosen, study, len(sample), people, share)
     expected = study.expected_share(people) if chosen.until else None
     most = None if reward is None else (attempts + hits * (chosen.cap - chosen.ratings)) * reward
     leaks = leakage_notes(dataset, (system.name for system in systems), sample)
@@ -175,7 +175,7 @@ def _estimate(dataset: Dataset, survey: _Survey, options: dict[str, Any]) -> Est
         hours=attempts * minutes / 60,
         cost=None if reward is None else attempts * reward,
         hourly_pay=None if reward is None else float(reward) * 60 / minutes,
-        detectable_gap=gap and gap * share,
+        detectable_gap=gap,
         notes=(*notes, *design_notes, *choose_questions(chosen.questions)[1], *power_notes, *leaks),
         assessors=people,
         per_screen=per_screen,
@@ -235,7 +235,7 @@ def _hours_for_usual_gap(study: Study) -> float | None:
 
 
 def _detectable_gap(
-    chosen: CampaignOptions, study: Study, videos: int, people: int
+    chosen: CampaignOptions, study: Study, videos: int, people: int, share: float
 ) -> tuple[float | None, list[str]]:
     if study.systems < 2 or videos not in VIDEOS:
         return None, []
@@ -248,12 +248,13 @@ def _detectable_gap(
         and people > keen
         and not study.panel_only
     ):
+        theirs = share * study.detectable_gap(videos, keen)
         notes.append(
             f"That gap takes {count(people, 'assessor')}, but nothing stops a few from doing "
-            f"every HIT: {keen} would detect only {study.detectable_gap(videos, keen):.2f}. "
+            f"every HIT: {keen} would detect only {theirs:.2f}. "
             "Limit the HITs for one assessor (--hits-per-assessor)."
         )
-    return study.detectable_gap(videos, people), notes
+    return share * study.detectable_gap(videos, people), notes
 
 
 def _lays_out(clips: Sequence[layout.Clip], design: Design, chosen: CampaignOptions) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from decimal import Decimal
+from math import ceil
 
 from django.utils import timezone
 
@@ -14,8 +15,12 @@ from assessment.campaigns.options import CampaignOptions
 from assessment.campaigns.progress import campaign_progress
 from assessment.campaigns.rounds import Layout, as_it_stood, begin_round
 from assessment.campaigns.sample import suspect_notes
-from assessment.campaigns.sizing import design_for_round
-from assessment.collection.record import campaign_record
+from assessment.campaigns.sizing import CLIPS_TIMED, design_for_round, on_controls
+from assessment.collection.record import campaign_record, rounds_of
+from assessment.collection.tallies import can_afford
+from assessment.method.hits.layout import slots_in
+from assessment.method.planning.hit_length import for_people
+from assessment.method.ranking.uncertainty import FEW_ASSESSORS
 from assessment.method.rounds.late import Joining, plan_joining
 from assessment.method.scoring import score
 from assessment.method.text.display import shown
@@ -26,7 +31,7 @@ from captioning.datasets.queries import captions_of
 from captioning.errors import UserError, count, name_some
 from captioning.formats.suspects import strip_reasoning
 
-# What taking a late system back restores.
+# What taking a late system back restores. It never opens a campaign that has since been stopped.
 UNDONE = ("notes", "later_designs", "state", "pause_reason")
 
 
@@ -63,6 +68,7 @@ def add_systems(
     planned = _laid_out(campaign, clips, joining)
     notes = suspect_notes([for_layout(clip, late) for clip in clips])
     notes += leakage_notes(campaign.dataset, late, [clip.name for clip in clips])
+    notes += on_controls(campaign, [for_layout(clip, late) for clip in clips[:CLIPS_TIMED]])
     if confirm:
         hits = len(planned[2]) if planned else 0
         confirm(_bill(campaign, joining, hits, progress.hits - progress.hits_complete, notes))
@@ -113,7 +119,10 @@ def remove_late_systems(campaign: Campaign) -> list[str]:
                 own.pop(system, None)
         Clip.objects.bulk_update(clips, ["captions"], batch_size=500)
         campaign.systems = [system for system in campaign.systems if system not in late]
-        for field, value in last.joining["before"].items():
+        before = last.joining["before"]
+        if campaign.state != State.OPEN:
+            before |= {"state": campaign.state, "pause_reason": campaign.pause_reason}
+        for field, value in before.items():
             setattr(campaign, field, value)
         campaign.save(update_fields=["systems", "labels", "roles", *UNDONE])
         outdate_results(campaign)
@@ -162,6 +171,11 @@ def _laid_out(campaign: Campaign, clips: list[Clip], joining: Joining) -> Layout
     systems, fresh = [*joining.systems, *joining.ties], set(joining.fresh)
     sample = [for_layout(clip, systems) for clip in clips if clip.name in fresh]
     design = design_for_round(campaign, sample)
+    if not campaign.panel_size:
+        # Few new captions would fill a HIT or two, and one person's taste would be the result.
+        people = min(FEW_ASSESSORS, campaign.hits.count() // 2)
+        slots = slots_in(sample, design.per_screen, campaign.uniform_text)
+        design = for_people(design, slots, ceil(people / campaign.assessors_per_hit))
     return (
         clips,
         design,
@@ -186,4 +200,17 @@ def _bill(
     if hits and campaign.state != State.OPEN:
         again = f", and offers its {count(unfinished, 'unfinished HIT')} too" * bool(unfinished)
         parts.append(f"The campaign opens again{again}.")
-    return Bill(" ".join([*parts, *notes]), wanted * reward, [str(joining.round)])
+    if 0 < wanted < FEW_ASSESSORS and not campaign.panel_only:
+        parts.append(
+            f"With {count(wanted, 'assessor')} at most, only a large gap can be shown. More videos "
+            "(--videos) make more HITs."
+        )
+    if hits and not can_afford(campaign, wanted * reward):
+        parts.append("The budget has no room for them all, and HITs stop when it is spent.")
+    rounds = rounds_of(campaign)
+    if was_cut := bool(rounds and rounds.course.ended in ("budget", "stopped")):
+        parts.append(
+            "Its rounds were cut short, and cannot go on once a system has joined. To finish them "
+            "first, open the campaign, with more budget if need be."
+        )
+    return Bill(" ".join([*parts, *notes]), wanted * reward, [str(joining.round)], was_cut)

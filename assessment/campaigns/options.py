@@ -1,10 +1,11 @@
 """Every option of a campaign. The command, the forms, the API and the estimate all read this.
 
-One that has a field of its name on `Campaign` is stored there.
+One that has a field of its name on `Campaign` is stored there. `dacap plan` reads this with no
+database, so it imports no models.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated
 
@@ -20,9 +21,8 @@ from assessment.method.design import (
     shared_hits,
 )
 from assessment.method.questions import MOST_QUESTIONS, OVERALL, Question, choose_questions
-from assessment.models import Campaign
-from captioning.datasets.queries import SPLIT_NAMES
 from captioning.errors import UserError, name_some
+from captioning.formats.records.names import SPLIT_NAMES
 from captioning.support.options import Option, check_options, options_of
 
 METHODS = {
@@ -319,15 +319,3 @@ class CampaignOptions:
 
 
 OPTIONS = options_of(CampaignOptions)
-# Those that can be changed later, under their stored names. Only some can be unset again.
-CHANGEABLE = {
-    option.stored_as: replace(
-        option,
-        name=option.stored_as,
-        flag=option.flag or f"--{option.name.replace('_', '-')}",
-        optional=Campaign._meta.get_field(option.stored_as).null,
-        advanced=False,
-    )
-    for option in OPTIONS.values()
-    if option.changeable
-}

@@ -5,9 +5,11 @@ still open. So this can be run at any time, twice at once, and again after a kil
 """
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import timedelta
+from math import ceil
 from typing import Any, Literal
 
 from django.db import connection
@@ -58,15 +60,15 @@ def advance(campaign: Campaign, waiting: bool = False) -> None:
         announce_stop(campaign)
 
 
-def _due(campaign: Campaign, waiting: bool) -> tuple[Round, Cut, float] | None:
-    """The last round if it is time to act, why it is cut short, and the share of it done."""
+def _due(campaign: Campaign, waiting: bool) -> tuple[Round, Cut, int] | None:
+    """The last round if it is time to act, why it is cut short, and the videos left unrated."""
     last = campaign.held_rounds.defer("course", "result").last()
     if not last or last.joining or campaign.state == State.PAUSED:
         return None
     affordable = campaign.budget is None or can_afford(campaign, highest_reward(campaign))
     if last.ended_at:
         was_cut = (last.course or {}).get("ended") in ("budget", "stopped")
-        return (last, None, 1) if was_cut and campaign.state == State.OPEN and affordable else None
+        return (last, None, 0) if was_cut and campaign.state == State.OPEN and affordable else None
 
     now, patience = timezone.now(), timedelta(minutes=PATIENCE * campaign.idle_minutes)
     attempts = Assignment.objects.filter(hit__campaign=campaign, reviewed=False)
@@ -74,29 +76,37 @@ def _due(campaign: Campaign, waiting: bool) -> tuple[Round, Cut, float] | None:
         return None
     under_way = list(attempts.filter(expires_at__gt=now).values_list("hit", "claimed_at"))
     slow = [hit for hit, claimed_at in under_way if claimed_at < now - patience]
-    lacking, wanted, done = 0, 0, 0
+    held_up, wanted, done = 0, Counter[int](), Counter[int]()
     for pk, number, shared, kept, finished in campaign.hits.values_list(
         "pk", "round", "shared", "kept", "finished"
     ):
         needed = campaign.needed(shared)
-        lacking += max(min(needed - kept, campaign.cap(shared) - finished) - slow.count(pk), 0)
-        if number == last.number or not last.videos:
-            wanted, done = wanted + needed, done + min(kept, needed)
-    share = done / wanted
-    if not lacking and (done or not slow):
-        return last, None, 1
+        held_up += max(min(needed - kept, campaign.cap(shared) - finished) - slow.count(pk), 0)
+        wanted[number] += needed
+        done[number] += min(kept, needed)
+    # A round with no videos of its own finishes the earlier ones.
+    share = (
+        done[last.number] / wanted[last.number] if last.videos else done.total() / wanted.total()
+    )
+    if not held_up and (share or not slow):
+        return last, None, 0
     if campaign.state in ENDED or not affordable:
+        held = campaign.held_rounds.exclude(videos=0).values_list("number", "videos")
+        unrated = ceil(sum(videos * (1 - done[n] / wanted[n]) for n, videos in held))
         cut: Cut = "stopped" if campaign.state in ENDED else "budget"
-        return (last, cut, share) if len(slow) == len(under_way) else None
-    if not waiting or share < ENOUGH_DONE:
-        return None
+        return (last, cut, unrated) if len(slow) == len(under_way) else None
+    if campaign.videos != campaign.most_videos:
+        return (last, None, 0) if waiting and share >= ENOUGH_DONE else None
     # The last look cannot be made again, so it waits for as long as anyone is at work.
-    is_final = campaign.videos == campaign.most_videos
+    if waiting and not last.waited_for:
+        last.waited_for = True
+        last.save(update_fields=["waited_for"])
     recent = Assignment.objects.filter(hit__campaign=campaign, finished_at__gt=now - patience)
-    return None if is_final and (under_way or recent.exists()) else (last, None, 1)
+    over = last.waited_for and share >= ENOUGH_DONE and not under_way and not recent.exists()
+    return (last, None, 0) if over else None
 
 
-def _go_on(campaign: Campaign, last: Round, cut: Cut, done: float) -> None:
+def _go_on(campaign: Campaign, last: Round, cut: Cut, unrated: int) -> None:
     rounds, ended_at = rounds_of(campaign), last.ended_at
     assert rounds
     if ended_at:
@@ -105,8 +115,8 @@ def _go_on(campaign: Campaign, last: Round, cut: Cut, done: float) -> None:
     else:
         if campaign.state in ENDED or not can_afford(campaign, highest_reward(campaign)):
             cut = "stopped" if campaign.state in ENDED else "budget"
-        # Of a round that was cut short, the unrated videos are left for a later look.
-        laid_out = campaign.videos - rounds.course.videos_used - int(last.videos * (1 - done))
+        # After a cut, the unrated videos are left for a later look.
+        laid_out = max(campaign.videos - unrated - rounds.course.videos_used, 0)
         step = _look(campaign, rounds, laid_out, cut)
     start, own = campaign.videos, {label: name for name, label in campaign.shown_systems.items()}
     systems = step.systems if ended_at else [own[label] for label in step.systems]
@@ -166,4 +176,4 @@ def begin_round(
 
 def as_it_stood(result: Result | None) -> dict[str, Any] | None:
     """Without the assessors, since one may ask to be erased."""
-    return result and {key: part for key, part in result.to_dict().items() if key != "assessors"}
+    return {k: part for k, part in result.to_dict().items() if k != "assessors"} if result else None

@@ -25,10 +25,8 @@ def campaign_record(campaign: Campaign, assignments: QuerySet[Assignment] | None
     # Read first, so that the ratings hold all that the looks saw.
     rounds = rounds_of(campaign)
     ratings = ratings_frame(campaign, assignments)
-    for stored in campaign.held_rounds.exclude(joining__isnull=True).values_list(
-        "joining", flat=True
-    ):
-        ratings = Joining.from_dict(stored).renamed(shown).record(ratings)
+    for joining in joinings_of(campaign):
+        ratings = joining.record(ratings)
     ratings = with_roles(ratings, {shown[system]: role for system, role in campaign.roles.items()})
     if campaign.anchor:
         ratings = ratings.assign(anchor=shown[campaign.anchor])
@@ -40,6 +38,12 @@ def campaign_record(campaign: Campaign, assignments: QuerySet[Assignment] | None
         for assessor in campaign.assessors.exclude(overrule=None)
     }
     return Record(ratings, overrules, settings)
+
+
+def joinings_of(campaign: Campaign) -> list[Joining]:
+    """In order, with the names that results show."""
+    stored = campaign.held_rounds.values_list("joining", flat=True)
+    return [Joining.from_dict(one).renamed(campaign.shown_systems) for one in stored if one]
 
 
 def rounds_of(campaign: Campaign) -> Rounds | None:

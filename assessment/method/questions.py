@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Any
+from unicodedata import category
 
 from captioning.errors import UserError, name_some
 
@@ -13,6 +14,7 @@ LONGEST_WORDING = 500
 # The name of the one usual question and, among several, of the mean over them.
 OVERALL = "overall"
 NAME = re.compile(r"\w[\w -]{0,39}")
+NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 DIRECTIONS = ("higher", "lower")
 
 
@@ -104,13 +106,15 @@ def _checked(number: int, given: Mapping[str, Any]) -> Question:
         )
     for key in dict.fromkeys(["name", "statement", *given]):
         text = given.get(key)
-        if not isinstance(text, str) or not text.strip() or not text.isprintable():
+        if not isinstance(text, str) or not text.strip() or NOT_IN_A_LINE.search(text):
             raise UserError(f"Question {number} needs a line of text as its {key}.")
         if len(text) > LONGEST_WORDING:
             raise UserError(f"Question {number}'s {key} is over {LONGEST_WORDING} characters long.")
     texts = {key: text.strip() for key, text in given.items()}
     question = Question(**{"measures": Measures.by_name(texts["name"]).value, **texts})
-    if not NAME.fullmatch(question.name):
+    # `re` does not count vowel signs and joiners as letters.
+    letters = ("a" if category(one) in ("Mn", "Mc", "Cf") else one for one in question.name)
+    if not NAME.fullmatch("".join(letters)):
         raise UserError(
             f"Question {number}'s name heads a column, so it is up to 40 letters, digits, spaces "
             f"and hyphens, not {question.name!r}."

@@ -137,7 +137,7 @@ class Measured:
             notes=(
                 *notes.on_looks(found, families, ranking.pairs),
                 *notes.on_stages(found, rules),
-                *notes.on_panel(found.credits, tests, found.panel_only),
+                *notes.on_panel(found.credits, tests, found.panel_only, course is not None),
                 *notes.on_lengths(by_length),
                 *notes.on_captions(captions, found.errors, found.across_stages),
             ),
@@ -198,6 +198,10 @@ def measure(
         staged, z = staged.take(rows), z[rows]
 
     panel_only = panel_only or settings.get("panel") == PANEL_ONLY["panel"]
+    if course and course.looks:
+        if panel_only and not course.panel_only:
+            raise UserError("the looks tested people in general, so that cannot change afterwards.")
+        panel_only = course.panel_only
     headline, margin = _chosen_beforehand(checked, settings, course, headline, margin)
     settings = {k: v for k, v in settings.items() if k not in ("panel", "headline", "margin")}
     fields = {

@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ("videos", models.PositiveIntegerField()),
                 ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("joining", models.JSONField(null=True)),
+                ("waited_for", models.BooleanField(default=False)),
                 ("ended_at", models.DateTimeField(null=True)),
                 ("course", models.JSONField(null=True)),
                 ("result", models.JSONField(null=True)),

@@ -186,6 +186,8 @@ class Round(models.Model):
     opened_at = models.DateTimeField(default=timezone.now)
     # For a round that places late systems, its `Joining`.
     joining = models.JSONField(null=True)
+    # Whether someone who could work has found no HIT in it.
+    waited_for = models.BooleanField(default=False)
 
     # Set once, when the round is over: the `Rounds` after its look, and the result as it stood.
     ended_at = models.DateTimeField(null=True)

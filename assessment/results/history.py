@@ -38,7 +38,8 @@ class History:
     rounds: list[HeldRound]
     paid_hits: int
     pay: Decimal | None
-    # Against every system on every video, were no assessor dropped. None until the rounds end.
+    # Against every system on every video, were no assessor dropped. None unless the rounds ran
+    # their course.
     saved_hits: int | None
     saved_pay: Decimal | None
 
@@ -91,7 +92,7 @@ def campaign_history(campaign: Campaign) -> History | None:
             )
         )
     saved = None
-    if rounds and rounds.course.ended:
+    if rounds and rounds.course.ended in ("answered", "videos"):
         laid_out = Counter(campaign.hits.values_list("round", flat=True))
         used = sum(laid_out[one.number] for one in held if not one.joining)
         # Where systems share captions, a whole round is as large as the first was.
@@ -133,6 +134,11 @@ def result_after(campaign: Campaign, number: int) -> dict[str, Any]:
         ended = ", ".join(map(str, stored.values_list("number", flat=True))) or "none"
         raise UserError(f"{campaign} has no result of round {number}. Those it has: {ended}.")
     return dict(one.result or {})
+
+
+def decisive_part(result: dict[str, Any]) -> dict[str, Any]:
+    """Of `result_after`, with the ranking and tests that its headline rests on."""
+    return {**result, **result["questions"].get(result["headline_question"], {})}
 
 
 def rounds_json(campaign: Campaign) -> str:

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import pandas as pd
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
-from assessment.collection.dataframes import finished_assignments, items_frame
+from assessment.collection.dataframes import finished_assignments
+from assessment.collection.record import campaign_record
+from assessment.method.rounds.late import CREDITED
+from assessment.method.signature import JOINED
 from assessment.method.text.marks import Marked, Severity
-from assessment.models import Campaign, Item, Mark, Rating
+from assessment.models import Assignment, Campaign, Item, Mark, Rating
 from assessment.results.findings import campaign_result
 from captioning.datasets.media import video_url
 from captioning.errors import UserError, name_some
@@ -35,7 +38,15 @@ def marks_frame(campaign: Campaign, unfinished: bool = False) -> pd.DataFrame:
     )
     if frame.empty:
         return pd.DataFrame(columns=COLUMNS)
-    return frame.merge(items_frame(campaign), on=["hit", "position"])[COLUMNS]
+    begun = Assignment.objects.filter(hit__campaign=campaign) if unfinished else None
+    return frame.merge(_credits(campaign, begun), on=["assessor", "hit", "position"])[COLUMNS]
+
+
+def _credits(campaign: Campaign, assignments: QuerySet[Assignment] | None = None) -> pd.DataFrame:
+    """A row for each system that an assessor's item counts for, as in the ratings file."""
+    ratings = campaign_record(campaign, assignments).ratings
+    own = ratings.astype({"assessor": str, "hit": int, "system": str, "video": str})
+    return own.drop_duplicates(["assessor", "item", "system"])
 
 
 def marks_csv(campaign: Campaign, unfinished: bool = False) -> str:
@@ -84,17 +95,30 @@ def marked_readings(
     ranked = [row.name for row in (*result.systems, *result.out_of_competition)]
     if system is not None and system not in ranked:
         raise UserError(f"There is no rated system {system!r}. There are: {name_some(ranked)}.")
-    kept, shown = {one.id for one in result.assessors if one.kept}, campaign.shown_systems
+    credits = _credits(campaign)
+    counted = credits["assessor"].isin([one.id for one in result.assessors if one.kept])
+    counted &= credits["system"].isin(ranked) & credits["kind"].isin(CREDITED)
+    if JOINED in credits:
+        # In a round that places late systems, the others are there only to tie them in.
+        counted &= credits[JOINED].notna() | ~credits["round"].isin(credits[JOINED])
+    systems = (
+        credits[counted].groupby(["assessor", "hit", "position"])["system"].agg(list).to_dict()
+    )
     rows = (
         Mark.objects.filter(assignment__in=finished_assignments(campaign))
-        .values_list("assignment", "item", "assignment__assessor__pseudonym", "item__systems")
+        .values_list(
+            "assignment",
+            "item",
+            "assignment__assessor__pseudonym",
+            "item__hit__number",
+            "item__position",
+        )
         .annotate(major=Count("pk", filter=Q(severity=Severity.MAJOR.value)), all=Count("pk"))
         .order_by("-major", "-all", "assignment", "item")
     )
     readings = (
-        Reading(assignment, item, assessor, [shown[one] for one in own if shown[one] in ranked])
-        for assignment, item, assessor, own, *_ in rows
-        if assessor in kept
+        Reading(assignment, item, assessor, systems.get((assessor, hit, position), []))
+        for assignment, item, assessor, hit, position, *_ in rows
     )
     return [one for one in readings if one.systems and system in (None, *one.systems)]
 

@@ -20,7 +20,6 @@ from captioning.video.footage import Footage
 Row = TypeVar("Row", bound=models.Model)
 
 HAS_REFERENCES = Exists(Reference.objects.filter(video=OuterRef("pk")))
-SPLIT_NAMES = {**{split.value: split.label for split in Split}, "all": "All videos"}
 PLAYABLE = ~Q(file="") | ~Q(url="")
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from assessment.campaigns.administration import CHANGEABLE
+from assessment.campaigns.options import OPTIONS
 from assessment.method.signature import Role
 from dacap.management.command import positive
 from dacap.management.flags import UNSET, add_flags

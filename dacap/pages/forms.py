@@ -13,8 +13,8 @@ from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
 
 from assessment.campaigns.bills import Confirm, Unconfirmed, agreed_to
-from captioning.datasets.queries import SPLIT_NAMES
 from captioning.errors import UserError
+from captioning.formats.records.names import SPLIT_NAMES
 from captioning.models.data import NAME_LENGTH
 from captioning.support.options import LARGEST, Option
 

@@ -5,6 +5,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from captioning.errors import UserError
+from dacap.cli import WITHOUT_HOME
 from dacap.home.checks import check_settings
 from dacap.home.database import database_from
 from dacap.home.folder import prepare_home
@@ -77,3 +78,16 @@ def test_a_database_of_a_newer_version_is_left_alone(db):
     MigrationRecorder(connection).record_applied("assessment", "9999_later")
     with pytest.raises(UserError, match="A newer dacap"):
         prepare_home()
+
+
+@pytest.mark.parametrize("command", sorted(WITHOUT_HOME))
+def test_commands_on_files_start_without_django(command, tmp_path):
+    done = run_dacap(environment_for(tmp_path / "home"), command, "--help")
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_plan_needs_no_home(tmp_path):
+    options = "--systems", "4", "--gap", "0.2", "--questions", "detailed", "--until", "best"
+    done = run_dacap(environment_for(tmp_path / "home"), "plan", *options)
+    assert "Cost expected" in done.stdout, done.stderr
+    assert not (tmp_path / "home").exists()

@@ -5,6 +5,7 @@ from math import ceil
 
 from assessment.method.design import (
     FEWEST_CONTROL_SCREENS,
+    FEWEST_CONTROLS,
     FEWEST_PLANTED,
     LONGEST_HIT_SECONDS,
     MOST_CONTROL_SHARE,
@@ -21,6 +22,8 @@ from assessment.method.design import (
 FEWEST_SYSTEM_SCREENS = 4
 MOSTLY_CONTROLS = 0.6
 FEWEST_DESCRIPTIONS = 6
+# With so many assessors, rating only the differences has the power of rating every video.
+PEOPLE_FOR_DIFFERENCES = 14
 # Texts vary in length, so a design aims a little below the share that controls may take.
 SHARE_IN_HAND = 0.015
 
@@ -154,6 +157,29 @@ def choose_long_text(
             "screen it has more."
         )
     return design, notes
+
+
+def for_people(design: Design, slots: int, people: int) -> Design:
+    """With HITs short enough that so many can each do one, or else the shortest sound ones."""
+    screens = max(ceil(slots / design.per_screen / max(people, 1)), fewest_screens(design))
+    items = screens * design.per_screen
+    if items >= design.system_items:
+        return design
+    if design.per_screen > 1 or design.long_text:
+        return replace(design, system_items=items)
+    controls = max(FEWEST_CONTROLS, design.controls * items // design.system_items)
+    return replace(design, system_items=items, controls=min(controls, items))
+
+
+def fewest_screens(design: Design) -> int:
+    """Of systems' captions. With fewer, a HIT would be nearly all controls."""
+    if design.long_text:
+        return ceil(FEWEST_DESCRIPTIONS / design.per_screen)
+    return (
+        FEWEST_SYSTEM_SCREENS
+        if design.per_screen > 1
+        else max(2 * FEWEST_CONTROLS, design.controls)
+    )
 
 
 def _price(design: Design, seconds: float, systems: int, ratings: int, spread: Spread) -> float:

@@ -37,7 +37,9 @@ class Families:
             above, no_worse = self.by_looks
             for at in np.flatnonzero(family < 0).tolist():
                 i, j = map(self.founders.index, matches[at])
-                corrected[:, at] = above[i, j], no_worse[i, j], no_worse[j, i]
+                looked = above[i, j], no_worse[i, j], no_worse[j, i]
+                # A look may rest on assessors who have since been dropped.
+                corrected[:, at] = np.maximum(looked, p[:, at])
         return corrected
 
     def uncorrected(self, p: Numbers) -> Numbers:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,9 @@ def on_filter(
         yield f"No kept assessor rated {name_some(ratings.systems[code] for code in lost)}."
 
 
-def on_panel(credits: Credits, method: str, panel_only: bool = False) -> Iterator[str]:
+def on_panel(
+    credits: Credits, method: str, panel_only: bool = False, in_rounds: bool = False
+) -> Iterator[str]:
     assessors = credits.assessor_count
     if assessors == 1:
         yield (
@@ -83,8 +86,9 @@ def on_panel(credits: Credits, method: str, panel_only: bool = False) -> Iterato
     elif 1 < assessors < FEW_ASSESSORS and method == "guarded":
         yield (
             f"With only {assessors} kept assessors, intervals are wide and only a large gap can be "
-            "shown. More people would help more than more videos. To ask what this panel alone "
-            "prefers, choose “this panel only” (--panel-only)."
+            "shown. More people would help more than more videos."
+        ) + " To ask what this panel alone prefers, choose “this panel only” (--panel-only)." * (
+            not in_rounds
         )
     elif 1 < assessors < FEW_ASSESSORS:
         yield f"With only {assessors} kept assessors, a classic result holds for this panel alone."
@@ -182,17 +186,18 @@ def on_looks(found: Estimate, families: Families, pairs: Sequence[Pair]) -> Iter
     ):
         yield (
             "The ratings that count have changed since the last look. Scores, gaps and intervals "
-            "follow them, but the tests do not."
+            "follow them. They can take a look's finding away, but add none."
         )
     above, place = families.by_looks[0], {name: at for at, name in enumerate(families.founders)}
     for pair in pairs:
-        if {pair.better, pair.worse} <= place.keys() and (
-            above[place[pair.worse], place[pair.better]] < LEVEL
-        ):
-            yield (
-                f"A look found {pair.worse} above {pair.better}, but the ratings that now count "
-                "put them the other way round. So no difference between them is claimed."
-            )
+        for one, other in permutations({pair.better, pair.worse} & place.keys(), 2):
+            if above[place[one], place[other]] < LEVEL and (
+                one != pair.better or not pair.significant
+            ):
+                yield (
+                    f"A look found {one} above {other}, but the ratings that now count do not "
+                    "bear that out. So no difference between them is claimed."
+                )
 
 
 def founders_ratings(found: Estimate, course: Course) -> int:

@@ -151,7 +151,11 @@ class Result:
         if not others:
             return f"Only {best.name} was rated, so there is no other system to compare it with."
         rivals = [pair for pair in self.pairs if pair.better == best.name]
-        close = [pair.worse for pair in rivals if not pair.significant]
+        unbeaten = [pair for pair in rivals if not pair.significant]
+        # Rounds stop rating a system that any other has beaten, so its other pairs stay open.
+        gone = {pair.worse for pair in self.pairs if pair.significant and self.rounds}
+        contenders = [pair for pair in unbeaten if pair.worse not in gone] or unbeaten
+        close = [pair.worse for pair in contenders]
         scope, judges = ("", "people rate")
         if self.panel_only:
             scope, judges = " for this panel only", "the panel rates"
@@ -162,9 +166,10 @@ class Result:
             if slight:
                 beaten += f", though within {self.margin:g} of {name_some(slight)}"
             return f"{best.name} is best{scope}: {judges} it significantly above {beaten}."
-        findings = {pair.within_margin for pair in rivals if not pair.significant}
+        findings = {pair.within_margin for pair in contenders}
         if None not in findings:
             rest = ", and significantly above the rest" * (len(close) < len(rivals))
+            rest = ", and the rest are beaten" if len(close) < len(unbeaten) else rest
             if findings == {"same"}:
                 claim = f"the same as {name_some(close)}{scope}, within {self.margin:g}"
             else:

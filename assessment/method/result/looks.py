@@ -52,7 +52,7 @@ class Look:
     videos: int  # laid out up to here
     share: float  # of the greatest size that counts as done, which sets the error spent
     captions: float  # that a system still being rated typically had, which is the information
-    rows: int  # of the ratings
+    digest: str  # of the ratings, to tell whether later ones are the same
     ratings: int  # that counted towards systems
     systems: tuple[str, ...]  # rated in the round before it
     tests: Mapping[str, tuple[Trial, ...]]  # by question
@@ -72,10 +72,16 @@ class Course:
     headline: str | None = None
     looks: tuple[Look, ...] = ()
     ended: Ending | None = None
+    panel_only: bool = False
 
     @property
     def videos_used(self) -> int:
         return self.looks[-1].videos if self.looks else 0
+
+    @property
+    def rounds_done(self) -> int:
+        """By the videos, since a cut makes a look in the middle of a round."""
+        return round(self.videos_used * self.rounds / self.videos)
 
     @property
     def remaining(self) -> tuple[str, ...]:
@@ -84,8 +90,9 @@ class Course:
     @property
     def summary(self) -> str:
         """One sentence: how far the rounds have come, or why they ended."""
+        looks = f" ({count(len(self.looks), 'look')})" * (len(self.looks) != self.rounds_done)
         progress = (
-            f"after {len(self.looks)} of {count(max(self.rounds, len(self.looks)), 'round')} and "
+            f"after {self.rounds_done} of {count(self.rounds, 'round')}{looks} and "
             f"{self.videos_used:,} of at most {count(self.videos, 'video')}"
         )
         if self.ended:

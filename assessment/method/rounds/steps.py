@@ -122,14 +122,15 @@ class Rounds:
 
         `laid_out` is how many videos the round had, if fewer than its step asked for. `cut` ends
         the study here unless this look does, and says why. No look is made once the study has
-        ended, or if the ratings have no more rows than at the last look.
+        ended, or if the ratings are those of the last look.
         """
         course, measured = self.course, None
         if ratings is not None:
             measured = measure(ratings, course, **options)
-            if not course.ended and len(ratings) > (course.looks[-1].rows if course.looks else 0):
+            digest = _digest(ratings) if len(ratings) and not course.ended else None
+            if digest and not (course.looks and course.looks[-1].digest == digest):
                 videos = self._videos if laid_out is None else laid_out
-                course = _with_look(course, measured, videos, len(ratings))
+                course = _with_look(course, measured, videos, digest)
         self.course = course = replace(course, ended=course.ended or cut)
         looks = len(course.looks)
         if course.ended:
@@ -139,12 +140,17 @@ class Rounds:
     @property
     def _videos(self) -> int:
         course = self.course
-        return ceil(
-            (course.videos - course.videos_used) / max(course.rounds - len(course.looks), 1)
-        )
+        end = min(course.rounds_done + 1, course.rounds)
+        return ceil(end * course.videos / course.rounds) - course.videos_used
 
 
-def _with_look(course: Course, measured: Measured, laid_out: int, rows: int) -> Course:
+def _digest(ratings: pd.DataFrame) -> str:
+    """Their number would not do, since assessors can be erased. Order plays no part."""
+    rows = pd.util.hash_pandas_object(ratings[["assessor", "video", "score"]], index=False)
+    return f"{int(rows.to_numpy().sum()):x}"
+
+
+def _with_look(course: Course, measured: Measured, laid_out: int, digest: str) -> Course:
     found, rules = measured.estimates[measured.decisive], measured.rules
     captions = found.captions
     competing = captions.names[: captions.system_count]
@@ -167,7 +173,7 @@ def _with_look(course: Course, measured: Measured, laid_out: int, rows: int) -> 
         videos=videos,
         share=max([share, *(earlier.share for earlier in course.looks)]),
         captions=information,
-        rows=rows,
+        digest=digest,
         ratings=founders_ratings(found, course),
         systems=course.remaining,
         tests={
@@ -177,7 +183,9 @@ def _with_look(course: Course, measured: Measured, laid_out: int, rows: int) -> 
             if last or own.panel_only == rules.panel_only
         },
     )
-    course = replace(course, margin=measured.margin, headline=measured.headline)
+    course = replace(
+        course, panel_only=rules.panel_only, margin=measured.margin, headline=measured.headline
+    )
     families = measured.families(replace(course, looks=(*course.looks, look)), measured.decisive)
     settled = _settled(families)
     order = [captions.names[s] for s in best_first(captions, found.errors)]

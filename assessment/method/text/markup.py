@@ -27,6 +27,7 @@ _TAG = re.compile(
 )
 # Beside tags such as these, HTML is not formatting but something that the caption quotes.
 _QUOTED_CODE = re.compile(r"</\w|<\w+ \w+=")
+_CHAT_TOKEN = re.compile(r"<\|\w+\|>|<end_of_(?:turn|utterance)>")
 _OTHER_BULLET = re.compile("^[◦▪●○‣∙·] ", re.MULTILINE)
 _SIGN = re.compile(r"[*_`<\n◁]|~~|\]\(|^[-+#>◦▪●○‣∙·]")
 _MARKDOWN = re.compile(
@@ -50,7 +51,7 @@ def may_have_markup(text: str) -> bool:
 def without_markup(text: str) -> str:
     """Paragraphs have a blank line between them, and each item of a list is a line that starts
     with `BULLET`. The text's lines must have no white space at their ends."""
-    text = strip_reasoning(text)
+    text = _CHAT_TOKEN.sub("", strip_reasoning(text))
     untagged, tags = _TAG.subn(_in_place_of, text)
     if tags and not _QUOTED_CODE.search(untagged):
         text = re.sub(r"(?m)^-\s+", "- ", html.unescape(untagged))

@@ -47,7 +47,7 @@ def draw_figure(findings: Findings, name: str, kind: str = "svg") -> bytes:
         else:
             say(figure, NO_RANKING)
 
-    subject = findings.view if findings.views and name != "questions" else ""
+    subject = findings.view if findings.views and name not in ("questions", "rounds") else ""
     return render(draw, kind, findings.simulated, subject)
 
 

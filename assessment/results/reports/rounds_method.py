@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from assessment.collection.record import joinings_of
 from assessment.method.result import Result
 from assessment.method.result.looks import SPENDING_POWER
 from assessment.models import Campaign
@@ -22,32 +23,32 @@ def on_design(campaign: Campaign, result: Result) -> Iterator[str]:
             f"Ratings were collected in up to {course.rounds} rounds, until the {goal} was known, "
             f"and systems whose place was settled were rated no further. {course.summary}"
         )
-    shown = campaign.shown_systems
-    for joining in campaign.held_rounds.exclude(joining__isnull=True).values_list(
-        "joining", flat=True
-    ):
-        late, ties = (", ".join(shown[name] for name in joining[k]) for k in ("systems", "ties"))
-        reused = len(joining["reused"])
+    for joining in joinings_of(campaign):
+        late, ties, reused = (
+            ", ".join(joining.systems),
+            ", ".join(joining.ties),
+            len(joining.reused),
+        )
         same = f"; on {reused:,} more, earlier ratings of the same captions served" * bool(reused)
-        videos = count(len(joining["fresh"]), "video")
+        videos = count(len(joining.fresh), "video")
         yield f"{late} joined later, beside {ties} on {videos}{same}."
 
 
 def correction(result: Result) -> str:
     """For the pairs of the systems that began the study."""
     first = [p for p in result.pairs if p.better not in result.late and p.worse not in result.late]
-    name = "Bonferroni" if result.rounds else "Holm"
-    return f"{name}'s correction over {count(len(first), 'pair')}"
+    return f"Holm's correction over {count(len(first), 'pair')}"
 
 
 def on_statistics(result: Result) -> Iterator[str]:
     if result.rounds:
         yield (
             f"The error was spent over the looks as the share done to the power {SPENDING_POWER}, "
-            "and p-values and intervals allow for every look. A gap that is measured at an early "
-            "stop tends to be too large."
+            "and p-values and intervals allow for every look. A system was also taken to be above "
+            "any that was below one that it beat. A gap that is measured at an early stop tends to "
+            "be too large."
         )
-    if result.rounds or result.late:
+    if result.late or (result.rounds and len({one.systems for one in result.rounds.looks}) > 1):
         yield "Rounds that rated other systems were put on the first round's scale by those shared."
     if result.late:
         yield "The pairs of late systems are a separate family of tests, with Holm's correction."

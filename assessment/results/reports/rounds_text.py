@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from assessment.results.history import History
+from assessment.results.history import History, decisive_part
 from captioning.support.terminal import bullets, table
 
 
@@ -22,6 +22,7 @@ def render_history(history: History) -> str:
 
 def render_stored(result: dict[str, Any]) -> str:
     """The ranking and tests of `result_after`."""
+    result = decisive_part(result)
     rows = [["", "System", "Cluster", "Raw", "z", "95% interval"]]
     for place, row in enumerate(result["systems"], 1):
         interval = " to ".join(f"{end:+.3f}" for end in row["interval"] or ()) or "–"

@@ -30,6 +30,7 @@ SPLITS = {
     **dict.fromkeys(("validate", "validation", "valid", "val", "dev"), "validate"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+SPLIT_NAMES = {**{split: split.title() for split in SPLITS.values()}, "all": "All videos"}
 
 TEXTS = ("caption", "sentence", "enCap", "description", "text", "cap", "raw", "chCap")
 # These name one thing. A `text` or a `description` beside it may be someone else's.

@@ -7,8 +7,9 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from assessment.campaigns.administration import CHANGEABLE
 from assessment.campaigns.estimate import Estimate
-from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from assessment.campaigns.options import OPTIONS
 from assessment.campaigns.progress import CampaignProgress
 from assessment.crowds.links import open_link
 from assessment.method.design import MOST_PER_SCREEN, Method

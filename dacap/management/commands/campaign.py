@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from assessment.campaigns import administration
+from assessment.campaigns.administration import CHANGEABLE
 from assessment.campaigns.bills import Bill, Confirm
 from assessment.campaigns.controls import controls_csv, replace_control
 from assessment.campaigns.costs import campaign_costs
@@ -14,7 +15,7 @@ from assessment.campaigns.creating import create_campaign, draft_campaign, find_
 from assessment.campaigns.estimate import Estimate, estimate_campaign
 from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.joining import add_systems, remove_late_systems
-from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from assessment.campaigns.options import OPTIONS
 from assessment.campaigns.presentation import choose_columns, present_system, reword_questions
 from assessment.campaigns.progress import campaign_progress, reported_videos
 from assessment.collection.dataframes import items_csv

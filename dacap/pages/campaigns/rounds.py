@@ -7,7 +7,7 @@ from django.shortcuts import render
 from assessment.campaigns.bills import Confirm
 from assessment.campaigns.joining import add_systems, remove_late_systems
 from assessment.models import Campaign
-from assessment.results.history import result_after
+from assessment.results.history import decisive_part, result_after
 from assessment.results.metric_jobs import start_scoring
 from captioning.errors import UserError, name_some
 from dacap.pages.campaigns.overview import get_campaign
@@ -43,7 +43,7 @@ class TakeBack(ActionForm[Campaign]):
 def earlier_result(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     campaign = get_campaign(pk)
     try:
-        result = result_after(campaign, min(number, 1000))
+        result = decisive_part(result_after(campaign, min(number, 1000)))
     except UserError as error:
         raise Http404 from error
     context = {"campaign": campaign, "number": number, "result": result}

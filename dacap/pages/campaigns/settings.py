@@ -3,11 +3,10 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from assessment.campaigns.administration import change_settings, rename_campaign
+from assessment.campaigns.administration import CHANGEABLE, change_settings, rename_campaign
 from assessment.campaigns.bills import Confirm, agreed_to
 from assessment.campaigns.costs import campaign_costs
 from assessment.campaigns.extending import extend_campaign
-from assessment.campaigns.options import CHANGEABLE
 from assessment.campaigns.presentation import present_systems, reword_questions
 from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, defaults_of, texts_of
 from assessment.method.signature import Role

@@ -2,13 +2,15 @@ from decimal import Decimal
 
 import pytest
 
+from assessment.campaigns.administration import close_campaign
 from assessment.campaigns.bills import Unconfirmed, agreed_to
 from assessment.campaigns.extending import extend_campaign
 from assessment.campaigns.joining import add_systems, remove_late_systems
 from assessment.campaigns.presentation import present_system
-from assessment.models import Campaign, Item
+from assessment.models import Campaign, Item, Mark, Rating
 from assessment.results.findings import campaign_findings, campaign_result
 from assessment.results.history import result_after
+from assessment.results.marks import marked_readings, marks_frame
 from assessment.results.reports.exports import export
 from captioning.datasets.importing import store_captions
 from captioning.datasets.queries import captions_of
@@ -116,3 +118,42 @@ def test_the_page_and_the_api_state_the_bill_first(rated, admin_client):
     assert not campaign.held_rounds.exists()
     key = admin_client.post(page, form).context["bill"].key
     assert "Joined: new." in admin_client.post(page, form | {"confirm": key}, follow=True).text
+
+
+def test_taking_it_back_opens_no_campaign_that_was_closed(rated):
+    campaign = rated()
+    add_systems(campaign, ["new"])
+    close_campaign(campaign)
+    remove_late_systems(campaign)
+    assert Campaign.objects.get().state == "closed"
+
+
+def test_the_bill_says_that_cut_rounds_cannot_go_on(rated):
+    campaign = rated(until="ranking", rounds=4, budget=Decimal(4))
+    campaign_result(campaign)
+    with pytest.raises(Unconfirmed, match=r"budget has no room.*cannot go on"):
+        add_systems(campaign, ["new"], agreed_to("", always_ask=False))
+
+
+def test_a_wordy_newcomer_gets_hits_that_take_no_longer(rated):
+    campaign = rated(per_screen=1, hit_size=60)
+    short = captions_of(campaign.dataset, "all", ["new"])["new"]
+    store_captions(
+        campaign.dataset, "wordy", {v: f"{t.capitalize()}. " * 9 for v, t in short.items()}
+    )
+    with pytest.raises(Unconfirmed, match="controls are single sentences"):
+        add_systems(campaign, ["wordy"], agreed_to(""))
+    add_systems(campaign, ["wordy"])
+    assert campaign.designs[-1].size < 0.8 * campaign.design.size
+
+
+def test_reused_marks_are_shown_and_exported_as_they_are_counted(rated):
+    campaign = rated(1, mark_errors=True)
+    fair = [r for r in Rating.objects.filter(item__kind="system") if r.item.systems == ["fair"]]
+    for one in fair[:20]:
+        Mark.objects.create(
+            assignment=one.assignment, item=one.item, start=0, end=1, severity="major"
+        )
+    add_systems(campaign, ["new"], videos=48)
+    assert marks_frame(campaign)["system"].value_counts().to_dict() == {"fair": 20, "new": 20}
+    assert len(marked_readings(campaign, "new")) == 20

@@ -201,3 +201,11 @@ def test_questions_can_be_reworded_but_not_changed(dataset, dacap, admin_client,
     path = f"/api/campaigns/{campaign.pk}/questions/"
     swapped = admin_client.post(path, {"questions": questions[::-1]}, "application/json")
     assert "Only names and wording" in swapped.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("name", "statement"), [("vrai", "Est-ce vrai\u00a0?"), ("सटीकता", "می\u200cشود\u3000是")]
+)
+def test_questions_can_be_in_any_script(name, statement):
+    [question] = CampaignOptions(questions=[{"name": name, "statement": statement}]).asked
+    assert (question.name, question.statement) == (name, statement)

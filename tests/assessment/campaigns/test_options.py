@@ -4,7 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from assessment.campaigns.options import CHANGEABLE, OPTIONS
+from assessment.campaigns.administration import CHANGEABLE
+from assessment.campaigns.options import OPTIONS
 from assessment.models import Campaign
 from captioning.errors import UserError
 

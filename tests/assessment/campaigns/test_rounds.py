@@ -18,6 +18,7 @@ from assessment.campaigns.sizing import campaign_effort
 from assessment.collection.admission import OPEN_LINK, admit
 from assessment.collection.dataframes import ratings_frame
 from assessment.collection.offering import Refusal, claim_hit
+from assessment.collection.record import campaign_record
 from assessment.collection.simulation import simulate_assessor
 from assessment.crowds.tending import tend_rounds
 from assessment.method import plan, score
@@ -74,7 +75,7 @@ def test_rounds_drop_the_beaten_and_end_with_the_answer(in_rounds, design, dacap
     assert scored_alone(campaign, dacap, tmp_path)
     assert f"looks:{len(history.rounds)}/4" in result.signature
     methods = export(campaign, "methods.txt").decode()
-    assert "Bonferroni's correction over 3 pairs" in methods and "too large" in methods
+    assert "Holm's correction over 3 pairs" in methods and "too large" in methods
     # The same pay buys no more time than it did.
     effort = campaign_effort(campaign)
     assert campaign.designs[-1].seconds(effort) <= campaign.design.seconds(effort)
@@ -294,3 +295,72 @@ def test_the_page_the_terminal_and_the_api_show_the_rounds(in_rounds, admin_clie
         1,
     ]
     assert admin_client.get(f"{api}/earlier-result/?round=1").json() == result_after(campaign, 1)
+
+
+def test_erasing_assessors_does_not_hide_the_next_round(in_rounds):
+    campaign = in_rounds()
+    rate(campaign, scorer(EQUAL), 4)
+    campaign_progress(campaign)
+    for assessor in campaign.assessors.all():
+        administration.erase_assessor(assessor)
+    rate(campaign, scorer(EQUAL, 1))
+    assert campaign_result(campaign).rounds.ended == "videos"
+
+
+def test_a_finding_goes_with_the_assessors_that_it_rested_on(in_rounds):
+    campaign = in_rounds(systems=["good", "poor"], attempts_per_hit=3, hit_size=28)
+    rate(campaign, scorer())
+    assert campaign_result(campaign).headline.startswith("good is best")
+    for assessor in campaign.assessors.all():
+        administration.overrule_verdict(assessor, False, "a bot")
+    administration.open_campaign(campaign)
+    rate(campaign, scorer(EQUAL, 1))
+    result = campaign_result(campaign)
+    assert not result.pairs[0].significant
+    assert any("do not bear that out" in note for note in result.notes)
+
+
+def test_whom_a_look_held_for_cannot_change(in_rounds):
+    campaign = in_rounds()
+    administration.change_settings(campaign, panel_only=True)
+    rate(campaign, scorer(), 5)
+    with pytest.raises(UserError, match="cannot change"):
+        administration.change_settings(campaign, panel_only=False)
+    unmarked = campaign_record(campaign).ratings
+    assert score(unmarked).panel_only
+
+
+def test_cuts_use_up_no_rounds_and_never_make_the_last_look(in_rounds):
+    campaign = in_rounds()
+    for seed in range(5):
+        rate(campaign, scorer(EQUAL, seed), 1)
+        administration.close_campaign(campaign)
+        assert "because it was stopped" in campaign_history(campaign).summary
+        administration.open_campaign(campaign)
+    assert campaign_result(campaign).rounds.videos_used <= 30
+    assert rate(campaign, scorer(EQUAL, 5)) == 11
+    course = campaign_result(campaign).rounds
+    assert "after 4 of 4 rounds" in course.summary and course.looks[-1].captions == 96
+
+
+def test_the_last_round_ends_by_itself_once_the_panel_has_done_what_it_can(in_rounds):
+    campaign = in_rounds(rounds=2, ratings=3)
+    panel = [admit(campaign, OPEN_LINK) for _ in range(3)]
+    for _ in range(8):
+        for person in panel:
+            do_hit(campaign, scorer(EQUAL), person)
+    for person in panel[:2]:
+        while isinstance(claim_hit(person), Assignment):
+            do_hit(campaign, scorer(EQUAL), person)
+    tend_rounds()
+    assert not campaign_result(campaign).rounds.ended
+    Assignment.objects.update(finished_at=F("finished_at") - timedelta(minutes=91))
+    tend_rounds()
+    assert campaign_result(Campaign.objects.get()).rounds.ended == "videos"
+
+
+def test_differences_get_hits_short_enough_for_many_people(make_dataset):
+    dataset = make_dataset(videos=100, systems=("good", "poor"))
+    options = {"only_differences": True, "per_screen": 2}
+    assert estimate_campaign(dataset, **options).hits == 13
+    assert create_campaign("c", dataset, **options).hits.count() == 13

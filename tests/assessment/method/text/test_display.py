@@ -101,3 +101,7 @@ PIECES = ["dog", "Cat", " ", "\n", "\n\n", "*", "**", "_", "`", "```", "# ", "- 
 @given(st.lists(st.sampled_from([*PIECES, "<b>", "<li>", "---", "• ", "\\", "."])).map("".join))
 def test_showing_markup_twice_changes_nothing(caption):
     assert shown(shown(caption)) == shown(caption)
+
+
+def test_a_chat_models_end_token_is_not_shown():
+    assert shown("A dog runs.<|im_end|>") == "A dog runs."
