@@ -36,7 +36,7 @@ def plan_from_pilot(pilot: Campaign, hourly_pay: float, **goal: Any) -> Plan:
     available = pilot.clips.exclude(rank=None).count()
     if all(goal.get(key) is None for key in ("gap", "videos")):
         goal["videos"] = available
-    own = {
+    own: dict[str, Any] = {
         "systems": len(pilot.systems),
         "video_seconds": effort.video_seconds,
         "caption_words": effort.words,

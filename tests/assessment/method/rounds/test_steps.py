@@ -104,7 +104,7 @@ def test_a_finding_that_the_ratings_no_longer_bear_out_is_not_claimed(finished):
     _, ratings, rounds = finished
     swapped = score(rounds.record(ratings.replace({"system": {2: 3, 3: 2}})))
     assert not swapped.pairs[-1].significant
-    assert any("the other way round" in note for note in swapped.notes)
+    assert any("do not bear that out" in note for note in swapped.notes)
 
 
 def test_nothing_is_significant_before_a_look(finished):
@@ -118,7 +118,7 @@ def test_a_cut_spends_only_its_share_and_can_be_reopened():
     step = rounds.next(study.ratings, laid_out=40, cut="budget")
     assert (step.done, step.ended, rounds.course.looks[0].share) == (True, "budget", 40 / 240)
     rounds.reopen()
-    assert rounds.next(None).videos == 100
+    assert rounds.next(None).videos == 40
 
 
 @pytest.mark.parametrize("kept", [0, 1])
