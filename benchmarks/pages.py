@@ -71,7 +71,7 @@ def measure(options: argparse.Namespace) -> None:
         options.systems, options.videos, options.ratings
     )
     client = Client(headers={"host": "localhost"})
-    client.force_login(User.objects.get_or_create(username="benchmark")[0])
+    client.force_login(User.objects.get_or_create(username="benchmark", is_superuser=True)[0])
     client.get("/account/")
     cache.clear()
     form: dict[str, object] = {"do": "campaign", "systems": campaign.systems, "split": "all"}

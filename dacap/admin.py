@@ -10,7 +10,7 @@ from rest_framework.authtoken.admin import TokenAdmin  # noqa: F401  (importing 
 from rest_framework.authtoken.models import TokenProxy
 
 admin.site.site_header = admin.site.site_title = "dacap accounts"
-admin.site.index_title = "Every researcher on this instance sees and can change all of its data"
+admin.site.index_title = "Roles in a dataset are given on its Members tab"
 # A token is shown once, to its owner. Groups and permissions would promise limits that do not hold.
 admin.site.unregister([User, Group, TokenProxy])
 
@@ -22,7 +22,8 @@ class ResearcherAdmin(UserAdmin):  # type: ignore[type-arg]
         (
             "Access",
             {
-                "description": "To manage accounts takes both staff and superuser status.",
+                "description": "A superuser is an administrator, who sees and can change "
+                "everything. To manage accounts takes staff status too.",
                 "fields": ("is_active", "is_staff", "is_superuser"),
             },
         ),

@@ -15,6 +15,7 @@ COMMANDS = {
         "serve": "serve the pages and the API, with a job worker",
         "worker": "run background jobs",
         "login": "print a link that signs a researcher in",
+        "members": "share a dataset with colleagues, by link",
         "backup": "save everything in one file, also while serving",
         "restore": "fill an empty home from a backup",
     },

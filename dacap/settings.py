@@ -29,6 +29,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
 
 INSTALLED_APPS = [
     "dacap",
+    "dacap.accounts",
     "dacap.tasks",
     "assessment",
     "captioning",
@@ -59,6 +60,7 @@ MIDDLEWARE = [
     "dacap.server.middleware.size_limit",
     "dacap.server.rate_limits.SignInMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "dacap.accounts.guard.GuardMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -150,7 +152,8 @@ REST_FRAMEWORK: dict[str, Any] = {
         "rest_framework.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["dacap.accounts.guard.Allowed"],
+    "DEFAULT_FILTER_BACKENDS": ["dacap.accounts.guard.Visible"],
     "DEFAULT_PARSER_CLASSES": [
         "dacap.api.parsing.DepthSafeJSONParser",
         "rest_framework.parsers.FormParser",
@@ -166,6 +169,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Send the token from your account page as `Authorization: Token KEY`.",
     "VERSION": VERSION,
     "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

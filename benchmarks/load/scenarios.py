@@ -66,7 +66,7 @@ def busy_day(campaign: Campaign, server: Server, assessors: int, seconds: float)
         time.sleep(0.5)
         job.refresh_from_db()
     researcher = Client()
-    researcher.force_login(User.objects.create_user("reader"))
+    researcher.force_login(User.objects.create_superuser("reader"))
     cookie = f"Cookie: sessionid={researcher.cookies['sessionid'].value}"
     results, reloads = reverse("results", args=[campaign.pk]), []
 

@@ -143,7 +143,7 @@ def _record_videos(captioner: Captioner, dataset: Dataset, training: "Training")
 def refuse_foreign_name(dataset: Dataset, name: str) -> None:
     """Captioners' names are shared by all datasets, so one that is taken may be a colleague's."""
     if known := Captioner.objects.filter(name=name).exclude(dataset=dataset).first():
-        owner = f"the dataset {known.dataset.name}" if known.dataset else "a deleted dataset"
+        owner = "another dataset" if known.dataset else "a deleted dataset"
         raise UserError(
             f"The captioner {name!r} was trained on {owner}, so training on {dataset.name} never "
             "discards it. Choose another name (--name), or first rename or delete that one."

@@ -9,16 +9,16 @@ from captioning.captioners.feature_sets import extract_features, extraction_repo
 from captioning.captioners.generating import caption_dataset, caption_notes
 from captioning.captioners.options import TrainingOptions
 from captioning.captioners.prompting import prompt_dataset
-from captioning.captioners.training import find_captioner, train_captioner
+from captioning.captioners.training import train_captioner
 from captioning.datasets.importing import Report
 from captioning.datasets.importing_videos import add_videos
 from captioning.datasets.queries import usual_split
-from captioning.errors import count
+from captioning.errors import UserError, count
 from captioning.formats.captions import FieldChoice
 from captioning.jobs.uploads import attached_path, uploaded_paths
 from captioning.metrics.settings import QUICK
 from captioning.metrics.systems import collected_notes
-from captioning.models import Dataset, StoredMemo
+from captioning.models import Captioner, Dataset, StoredMemo
 from captioning.prompted.asking import NOTHING_DUE, Asker, Due, at_most, requests_due
 from captioning.prompted.settings import Prompting
 from captioning.scores.stored_scores import metric_options, score_dataset
@@ -82,9 +82,10 @@ def caption(
     replace: bool = False,
 ) -> Report:
     split = split or usual_split(dataset)
-    system = caption_dataset(
-        find_captioner(captioner), dataset, split, beam, progress, name=name, replace=replace
-    )
+    # Not `find_captioner`, whose message would list every dataset's captioners on the job's page.
+    if not (found := Captioner.objects.filter(name=captioner).first()):
+        raise UserError(f"There is no captioner named {captioner!r}.")
+    system = caption_dataset(found, dataset, split, beam, progress, name=name, replace=replace)
     summary = f"{system.name}: {count(system.captions.count(), 'caption')}"
     return Report(summary, caption_notes(system, split))
 

@@ -1,1 +1,1 @@
-"""Researchers' accounts: signing in, and API tokens."""
+"""Researchers: signing in, API tokens, their roles in datasets, and who may do what."""

@@ -31,7 +31,8 @@ CAME_BY_LINK = "came_by_link"
 def sign_in_link(name: str | None, base: str, to: str = "/") -> str:
     """A link that signs this researcher in once and leads to the path `to`.
 
-    A new name gets an account with no password. No name means the oldest account.
+    A new name gets an administrator's account with no password. No name means the oldest
+    administrator.
     """
     user = _researcher(name)
     last = user.last_login and user.last_login.isoformat()
@@ -42,7 +43,8 @@ def sign_in_link(name: str | None, base: str, to: str = "/") -> str:
 
 
 def _researcher(name: str | None) -> User:
-    if name is None and (oldest := User.objects.filter(is_active=True).order_by("pk").first()):
+    active = User.objects.filter(is_active=True).order_by("-is_superuser", "pk")
+    if name is None and (oldest := active.first()):
         return oldest
     name = User.normalize_username(FIRST_NAME if name is None else name)
     try:
@@ -57,7 +59,8 @@ def _researcher(name: str | None) -> User:
 
 
 def anyone_has_password() -> bool:
-    active = User.objects.filter(is_active=True)
+    """Of the administrators: a colleague's password does not let the server's keeper in."""
+    active = User.objects.filter(is_active=True, is_superuser=True)
     return active.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
 
 

@@ -17,9 +17,10 @@ from captioning.jobs import cancel_job, resume_job, start_job
 from captioning.jobs.work import requests_of
 from captioning.metrics.learned import options as learned
 from captioning.metrics.scores import COLUMNS
-from captioning.models import Job, Split, TrainingSet
+from captioning.models import Captioner, Job, Split, TrainingSet
 from captioning.networks.settings import MAX_BEAM
 from captioning.prompted import settings as prompted
+from dacap.accounts.access import own_name
 from dacap.api.base import OptionsSerializer, Reading, checked, flag, text, whole
 
 
@@ -37,7 +38,10 @@ class JobSerializer(ModelSerializer[Job]):
         exclude = ("run", "heartbeat", "crashes")
 
     def to_representation(self, instance: Job) -> dict[str, Any]:
-        return super().to_representation(instance) | {"message": without_flags(instance.message)}
+        # A campaign's token is its link for assessors, which only owners get.
+        arguments = {name: value for name, value in instance.arguments.items() if name != "token"}
+        shown = {"message": without_flags(instance.message), "arguments": arguments}
+        return super().to_representation(instance) | shown
 
 
 class JobViews(Reading):
@@ -127,6 +131,8 @@ def job_action(kind: str, shape: type[Serializer[Any]], description: str) -> Any
 
     def start(self: Reading, request: Request, pk: int) -> Response:
         dataset, given = self.get_object(), checked(shape, request.data)
+        if kind == "train":
+            given["name"] = own_name(request.user, Captioner, given["name"])
         if asks and (due := requests_of(kind, dataset, **given)).requests > given.get(
             "requests", 0
         ):

@@ -17,6 +17,7 @@ from captioning.errors import UserError
 from captioning.formats.records.names import SPLIT_NAMES
 from captioning.models.data import NAME_LENGTH
 from captioning.support.options import LARGEST, Option
+from dacap.accounts.guard import why_refused
 
 Subject = TypeVar("Subject")
 
@@ -114,6 +115,7 @@ class ActionForm(forms.Form, Generic[Subject]):
             "form": self,
             # A template would find a field of the same name first.
             "action": {"do": self.do, "button": self.button, "busy": self.busy},
+            "refusal": why_refused(self.request, sent={"do": self.do}),
             "csrf_token": get_token(self.request),
             "shown": [field for field in self.visible_fields() if field.name not in self.folded],
             "folded": folded,

@@ -13,6 +13,7 @@ from captioning.errors import UserError
 from captioning.jobs import cancel_job, resume_job
 from captioning.models import Captioner, Job, JobState
 from captioning.models.jobs import UNFINISHED
+from dacap.accounts.access import visible
 from dacap.pages.forms import page_of
 
 RECENT = timedelta(minutes=10)
@@ -29,7 +30,7 @@ def recent_jobs(jobs: Manager[Job] | QuerySet[Job]) -> dict[str, Any]:
 
 @require_safe
 def job_list(request: HttpRequest) -> HttpResponse:
-    jobs = page_of(request, Job.objects.select_related("dataset"), 30)
+    jobs = page_of(request, visible(request.user, Job.objects.select_related("dataset")), 30)
     live = any(not job.finished for job in jobs)
     return render(request, "jobs/list.html", {"jobs": jobs, "live": live})
 
@@ -43,7 +44,7 @@ def job(request: HttpRequest, pk: int) -> HttpResponse:
         "settings": [
             (name.replace("_", " "), _in_words(value))
             for name, value in _arguments(found).items()
-            if name not in ("uploads", "campaign") and value is not None
+            if name not in ("uploads", "campaign", "token") and value is not None
         ],
         "outcome": _outcome(found),
         "captioner": _trained_by(found),

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from captioning.datasets.renaming import Named, noun_of, rename, what_keeps_its_name
+from dacap.accounts.access import own_name
 from dacap.pages.deleting import listed_on
 from dacap.pages.forms import ActionForm, name_field, page
 
@@ -17,7 +18,8 @@ class Rename(ActionForm[Named]):
 
     def perform(self) -> HttpResponse:
         old = self.subject.name
-        rename(self.subject, self.cleaned_data["name"])
+        name = own_name(self.request.user, type(self.subject), self.cleaned_data["name"])
+        rename(self.subject, name)
         return self.done(f"Renamed {old} to {self.subject.name}.", listed_on(self.subject))
 
 

@@ -3,7 +3,7 @@ from django.urls import include, path
 from captioning.models import Captioner, Dataset, FeatureSet, System, TrainingSet
 from dacap.pages import account, deleting, home, jobs, renaming
 from dacap.pages.campaigns import creating
-from dacap.pages.datasets import captioners, uploads
+from dacap.pages.datasets import captioners, members, uploads
 from dacap.pages.datasets import contents as datasets
 
 _DATASET = [
@@ -20,6 +20,7 @@ _DATASET = [
     path("add/", uploads.upload, name="upload"),
     path("add/<slug:what>/", uploads.upload, name="upload"),
     path("captioners/", captioners.workbench, name="workbench"),
+    path("members/", members.members, name="members"),
     path("campaign/", creating.new_campaign, name="new-campaign"),
     path("campaign/estimate/", creating.estimate, name="estimate"),
 ]
@@ -34,6 +35,7 @@ _PARTS = {
 urlpatterns = [
     path("", home.home, name="home"),
     path("account/", account.account, name="account"),
+    path("join/<slug:token>/", members.join, name="join"),
     path("datasets/<int:pk>/", include(_DATASET)),
     path("campaigns/<int:pk>/", include("dacap.pages.campaigns.urls")),
     path("", include("dacap.pages.tasks.urls")),

@@ -1,6 +1,7 @@
 """Small pieces that the researchers' pages share."""
 
 from django import template
+from django.http import HttpRequest, QueryDict
 from django.template import RequestContext
 from django.urls import reverse
 from django.utils.html import format_html
@@ -11,6 +12,7 @@ from captioning.datasets.media import video_url
 from captioning.errors import count, without_flags
 from captioning.metrics.analysis.tables import shown
 from captioning.models import Job, Video
+from dacap.accounts.guard import why_refused
 
 JOB_TITLES = {
     "videos": "Add videos",
@@ -65,9 +67,18 @@ def address(video: Video) -> str:
     return video_url(video.file, video.url)
 
 
+@register.filter
+def may(request: HttpRequest, route: str) -> bool:
+    """Whether the researcher may open that page of this dataset or, with `?do=…`, post that."""
+    route, _, query = route.partition("?")
+    return not why_refused(request, route, QueryDict(query))
+
+
 @register.simple_tag(takes_context=True)
 def tab(context: RequestContext, label: str, route: str, *keys: int, exact: bool = False) -> str:
     """A link that is marked on its own page and, unless `exact`, on those beneath it."""
+    if not may(context.request, route):
+        return ""
     url, path = reverse(route, args=keys), context.request.path
     here = path == url or (not exact and path.startswith(url))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, str(here).lower(), label)

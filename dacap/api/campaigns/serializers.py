@@ -1,5 +1,6 @@
 """What goes into and comes out of the campaigns' views."""
 
+from functools import cached_property
 from typing import Any
 
 from rest_framework import fields, relations
@@ -17,6 +18,7 @@ from assessment.method.planning.sample_size import Plan
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.models import Dataset
+from dacap.accounts.access import owned_datasets
 from dacap.api.base import OptionsSerializer, flag, option_field, text, texts, whole
 
 
@@ -29,14 +31,21 @@ def amount(most: float = 1e9, required: bool = False, **options: Any) -> fields.
 
 
 class CampaignSerializer(ModelSerializer[Campaign]):
-    link = fields.SerializerMethodField(help_text="The open link for assessors.")
+    link = fields.SerializerMethodField(help_text="The open link for assessors, to an owner.")
 
     class Meta:
         model = Campaign
         exclude = ("token", "revision")
 
-    def get_link(self, campaign: Campaign) -> str:
-        return open_link(campaign, self.context["request"].build_absolute_uri("/"))
+    def get_link(self, campaign: Campaign) -> str | None:
+        request = self.context["request"]
+        owned = campaign.dataset_id in self._owned
+        return open_link(campaign, request.build_absolute_uri("/")) if owned else None
+
+    @cached_property
+    def _owned(self) -> set[int]:
+        owned = owned_datasets(self.context["request"].user)
+        return set(owned.values_list("pk", flat=True))
 
 
 class SettingsSerializer(OptionsSerializer):

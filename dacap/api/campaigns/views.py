@@ -21,6 +21,7 @@ from assessment.method.planning.sample_size import Plan, plan
 from assessment.models import Campaign
 from assessment.results.metric_jobs import start_creating
 from assessment.results.pilot import plan_from_pilot
+from dacap.accounts.access import own_name
 from dacap.api.base import DeletionSerializer, checked
 from dacap.api.campaigns import serializers as shapes
 from dacap.api.campaigns.platforms import BillSerializer, PlatformViews
@@ -31,6 +32,7 @@ from dacap.api.jobs import JobSerializer
 
 
 def created_campaign(request: Request, given: dict[str, Any]) -> Response:
+    given["name"] = own_name(request.user, Campaign, given["name"])
     if given.pop("background"):
         return Response(JobSerializer(start_creating(**given)).data, 202)
     campaign = create_campaign(**given)
@@ -74,7 +76,8 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews, RoundViews):
 
         @transaction.atomic
         def change(campaign: Campaign) -> None:
-            administration.rename_campaign(campaign, changes.pop("name", campaign.name))
+            name = own_name(request.user, Campaign, changes.pop("name", campaign.name))
+            administration.rename_campaign(campaign, name)
             administration.change_settings(campaign, **changes)
 
         return self._after(change)

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from captioning.datasets.renaming import rename
+from dacap.accounts.access import own_name
 from dacap.api.base import Deleting, checked, text
 
 
@@ -20,5 +21,6 @@ class Renaming(Deleting):
     def partial_update(self, request: Request, **ids: int) -> Response:
         """Rename it. Campaigns keep the names that they were made with."""
         thing = self.get_object()
-        rename(thing, checked(NameSerializer, request.data)["name"])
+        name = checked(NameSerializer, request.data)["name"]
+        rename(thing, own_name(request.user, type(thing), name))
         return Response(self.get_serializer(thing).data)

@@ -14,10 +14,10 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from captioning.datasets.browsing import Contents, contents_of, standings
 from captioning.datasets.deleting import References, Videos, delete, what_goes_with
-from captioning.datasets.importing import get_dataset
 from captioning.datasets.queries import redo_notes, split_dataset
 from captioning.errors import UserError
 from captioning.models import Dataset
+from dacap.accounts.members import start_dataset
 from dacap.api import jobs
 from dacap.api.base import DeletionSerializer, asked, checked, flag, text, texts, whole
 from dacap.api.datasets.parts import Renaming
@@ -86,7 +86,7 @@ class DatasetViews(Uploading, Renaming):
     @extend_schema(request=NewDatasetSerializer)
     def create(self, request: Request) -> Response:
         """The dataset of this name, made if it is new."""
-        dataset = get_dataset(checked(NewDatasetSerializer, request.data)["name"])
+        dataset = start_dataset(request.user, checked(NewDatasetSerializer, request.data)["name"])
         return Response(DatasetSerializer(dataset).data, 201)
 
     @extend_schema(responses=ContentsSerializer)

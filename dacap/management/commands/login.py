@@ -12,7 +12,7 @@ class Command(DacapCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "name", nargs="?", help="a new name gets an account (default: the oldest account)"
+            "name", nargs="?", help="a new name becomes an administrator (default: the oldest one)"
         )
         parser.add_argument(
             "--base-url",

@@ -14,9 +14,11 @@ from assessment.campaigns.creating import create_campaign, default_split
 from assessment.campaigns.estimate import compare_designs, estimate_campaign
 from assessment.campaigns.options import OPTIONS
 from assessment.method.questions import MOST_QUESTIONS, Question
+from assessment.models import Campaign
 from assessment.results.metric_jobs import start_creating, start_scoring
 from captioning.errors import UserError, count
 from captioning.models import Dataset
+from dacap.accounts.access import own_name
 from dacap.pages.forms import ActionForm, name_field, option_field, page
 
 # Captions. More take over a second to lay out, which is then a job.
@@ -71,7 +73,7 @@ class NewCampaign(ActionForm[Dataset]):
 
     def perform(self) -> HttpResponse:
         options = self.given()
-        name = options.pop("name")
+        name = own_name(self.request.user, Campaign, options.pop("name"))
         if estimate_campaign(self.subject, **options).captions > MOST_WHILE_WAITING:
             job = start_creating(name, self.subject, **options)
             return self.done(f"{name} opens once its HITs are built.", "job", job.pk)

@@ -12,6 +12,7 @@ from assessment.collection.texts import DEFAULTS, LONGEST_TEXT, defaults_of, tex
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from captioning.errors import count
+from dacap.accounts.access import own_name
 from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.campaigns.rounds import AddSystems, TakeBack
 from dacap.pages.forms import ActionForm, SpendingForm, name_field, page
@@ -101,7 +102,8 @@ class Rename(ActionForm[Campaign]):
         self.initial = {"name": self.subject.name}
 
     def perform(self) -> HttpResponse:
-        rename_campaign(self.subject, self.cleaned_data["name"])
+        name = own_name(self.request.user, Campaign, self.cleaned_data["name"])
+        rename_campaign(self.subject, name)
         return self.done(f"Renamed to {self.subject.name}.")
 
 

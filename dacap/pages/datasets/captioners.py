@@ -17,6 +17,7 @@ from captioning.jobs import start_job
 from captioning.models import Captioner, Dataset, TrainingSet, VideoFeatures
 from captioning.networks.settings import MAX_BEAM
 from captioning.video.settings import DEFAULT_BACKBONE, DEFAULT_FRAMES
+from dacap.accounts.access import own_name, visible
 from dacap.pages.datasets.asking import Prompt
 from dacap.pages.forms import SPLITS, ActionForm, name_field, number_field, page, tick_field
 from dacap.pages.jobs import recent_jobs
@@ -74,6 +75,7 @@ class Train(JobForm):
 
     def given(self) -> dict[str, Any]:
         given = super().given()
+        given["name"] = own_name(self.request.user, Captioner, given["name"])
         # What the job would refuse is refused here, while it can still be mended.
         refuse_foreign_name(self.subject, checked_name(given["name"], "captioner"))
         TrainingOptions(**given).settings()
@@ -94,7 +96,7 @@ class Generate(JobForm):
 
     def prepare(self) -> None:
         usable = Captioner.objects.filter(Q(dataset=self.subject) | ~Q(folder=""))
-        names = list(usable.values_list("name", "name"))
+        names = list(visible(self.request.user, usable).values_list("name", "name"))
         self.offer("captioner", names or [("", "Train one first")])
 
 
@@ -106,7 +108,7 @@ def workbench(request: HttpRequest, pk: int) -> HttpResponse:
         "feature_sets": dataset.feature_sets.annotate(video_count=arrays),
         "training_sets": dataset.training_sets.defer("left_out"),
         # Any captioner can caption this dataset, whatever it learned from.
-        "captioners": Captioner.objects.select_related("dataset"),
+        "captioners": visible(request.user, Captioner.objects.select_related("dataset")),
         **recent_jobs(dataset.jobs),
     }
     offered = (form(request, dataset) for form in (Prompt, Extract, Prune, Train, Generate))

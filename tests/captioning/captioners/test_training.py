@@ -154,7 +154,7 @@ def test_videos_without_features_are_left_out_and_named(dataset, tmp_path):
 def test_another_datasets_captioner_is_never_discarded(dataset, tmp_path, replace):
     theirs = train(dataset)
     other = scenes_dataset(tmp_path, "other")
-    with pytest.raises(UserError, match="'first' was trained on the dataset scenes"):
+    with pytest.raises(UserError, match="'first' was trained on another dataset"):
         train(other, seed=2, replace=replace)
     assert weights(Captioner.objects.get()) == weights(theirs)
 
