@@ -75,6 +75,14 @@ def may(request: HttpRequest, route: str) -> bool:
 
 
 @register.simple_tag(takes_context=True)
+def href(context: RequestContext, route: str, *keys: int | str, end: str = "") -> str:
+    """A link's attribute, or none where the page would be refused, which leaves plain words."""
+    if not may(context.request, route):
+        return ""
+    return format_html('href="{}{}"', reverse(route, args=keys), end)
+
+
+@register.simple_tag(takes_context=True)
 def tab(context: RequestContext, label: str, route: str, *keys: int, exact: bool = False) -> str:
     """A link that is marked on its own page and, unless `exact`, on those beneath it."""
     if not may(context.request, route):

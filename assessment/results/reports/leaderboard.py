@@ -138,14 +138,14 @@ class Board:
 
 
 def _row(score: Score, name: str) -> dict[str, Any]:
-    low, high = score["interval"] or [None, None]
+    low, high = score["interval"] or (None, None)
     values = (None, name, None, score["z"], low, high, score["raw"], score["captions"], False)
     return dict(zip(COLUMNS, values, strict=True))
 
 
 def _seen_by(system: str, test: Test) -> dict[str, Any]:
     sign = 1 if test["better"] == system else -1
-    low, high = sorted(sign * end for end in test["interval"] or ()) or [None, None]
+    low, high = sorted(sign * end for end in test["interval"] or ()) or (None, None)
     finding = ("better" if sign > 0 else "worse") if test["significant"] else "not significant"
     return {"gap": sign * test["gap"], "low": low, "high": high, "p": test["p"], "finding": finding}
 

@@ -1,5 +1,7 @@
 """Opening a dataset for submissions, keeping its teams, and having their runs rated."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -82,8 +84,8 @@ def teams(request: HttpRequest, pk: int) -> HttpResponse:
         "rating": campaign,
         "has_runs": dataset.systems.filter(name__in=task.teams.values("system")).exists(),
     }
-    late = [AddLateRuns(request, campaign)] if campaign else []
-    offered = Terms(request, dataset), AddTeams(request, task), *late
+    offered: list[ActionForm[Any]] = [Terms(request, dataset), AddTeams(request, task)]
+    offered += [AddLateRuns(request, campaign)] if campaign else []
     return page(request, "tasks/teams.html", context, *offered)
 
 
@@ -92,7 +94,7 @@ class RatePrimaryRuns(NewCampaign):
         task = get_object_or_404(Task, dataset=self.subject)
         systems = organising.primary_systems(task)
         super().prepare()
-        self.initial |= {"name": self.subject.name, "systems": systems, "split": task.split}
+        self.initial.update(name=self.subject.name, systems=systems, split=task.split)
 
 
 def rate_runs(request: HttpRequest, pk: int) -> HttpResponse:

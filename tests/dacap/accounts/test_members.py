@@ -206,13 +206,14 @@ def test_an_editor_works_but_cannot_spend(dataset, admin_user):
 
 
 @pytest.mark.parametrize("role", ["viewer", "editor"])
-def test_no_tab_or_button_leads_to_a_refusal(dataset, role):
+def test_no_link_leads_to_a_refusal(dataset, role):
     campaign, client = create_campaign("study", dataset), signed_in(member(dataset, role))
-    offered = set()
-    for page in ("/", f"/datasets/{dataset.pk}/", f"/campaigns/{campaign.pk}/"):
-        links = re.findall(r'<a ([^>]*)href="(/[^"]*)"([^>]*)>', client.get(page).text)
-        offered |= {
-            link for before, link, after in links if re.search("button|aria", before + after)
-        }
-    assert {client.get(link).status_code for link in offered} == {200}
-    assert (f"/datasets/{dataset.pk}/teams/" in offered) == (role == "editor")
+    waiting, seen = {"/"}, set()
+    while waiting:
+        seen.add(page := waiting.pop())
+        reply = client.get(page)
+        assert reply.status_code == 200, page
+        links = re.findall(r'<a [^>]*href="(/[^"?#]*/)["?#]', reply.text)
+        waiting |= set(links) - seen
+    assert f"/campaigns/{campaign.pk}/results/" in seen
+    assert (f"/datasets/{dataset.pk}/teams/" in seen) == (role == "editor")

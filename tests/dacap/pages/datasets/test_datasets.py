@@ -161,12 +161,12 @@ def test_a_video_or_its_references_go_after_a_question(send, visit, dataset):
     assert dataset.videos.count() == 11
 
 
-def test_the_form_says_whose_captioner_has_the_name(send, dataset, make_dataset):
+def test_the_form_says_that_another_datasets_captioner_has_the_name(send, dataset, make_dataset):
     Captioner.objects.create(
         name="A", dataset=make_dataset("theirs"), settings={"model": "scn"}, epochs=1
     )
     train = {"name": "A", "model": "scn", "preset": "laptop", "seed": 1, "replace": "on"}
-    assert "trained on the dataset theirs" in send("workbench", [dataset.pk], "train", **train).text
+    assert "trained on another dataset" in send("workbench", [dataset.pk], "train", **train).text
     assert not Job.objects.exists()
 
 
