@@ -55,7 +55,10 @@ def viewer(call: Call) -> None:
 
 
 def editor(call: Call) -> None:
+    """To agree to a bill, or to requests that an endpoint may charge for, takes an owner."""
     _require(Role.EDITOR, call.role)
+    if any(call.sent().get(field) not in (None, "", 0, "0") for field in ("confirm", "requests")):
+        owner(call)
 
 
 def owner(call: Call) -> None:
@@ -79,13 +82,6 @@ def editor_of(*fields: str) -> Check:
         (editor if call.method == "PATCH" and set(call.sent()) <= set(fields) else owner)(call)
 
     return check
-
-
-def editor_unless_paid(call: Call) -> None:
-    """A job sends an endpoint no more requests than were agreed to, in one of these fields."""
-    editor(call)
-    if any(call.sent().get(field) not in (None, "", 0, "0") for field in ("requests", "confirm")):
-        owner(call)
 
 
 def in_body(needed: Role) -> Check:

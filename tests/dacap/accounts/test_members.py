@@ -190,6 +190,8 @@ def test_an_editor_works_but_cannot_spend(dataset, admin_user):
     requests = call("post", prompt, 409, **asked)["requests"]
     call("post", prompt, 403, requests=requests, **asked)
     call("post", f"datasets/{dataset.pk}/jobs/metrics/", 403, requests=1)
+    call("post", f"{own}jobs/metrics/", 403, metrics=["judge"], requests=1)
+    assert pages.post(f"/{own}results/", {"do": "metrics", "confirm": "key"}).status_code == 403
     workbench, form = f"/datasets/{dataset.pk}/captioners/", {"do": "prompt", **asked}
     key = pages.post(workbench, form).context["bill"].key
     assert pages.post(workbench, form | {"confirm": key}).status_code == 403
