@@ -1,55 +1,38 @@
 """Group commit: writes that arrive together share one transaction, and so one wait for the disk."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
-from django.db import connection, transaction
+from django.db import DatabaseError, transaction
 
-
-class _Write:
-    def __init__(self, run: Callable[[], bool]) -> None:
-        self.run = run
-        self.outcome: bool | BaseException | None = None
-        # Released when it has an outcome, or has come to the head of the line.
-        self.waiting = threading.Lock()
-        self.waiting.acquire()
+Outcome = TypeVar("Outcome")
 
 
-_line: list[_Write] = []
-_line_lock = threading.Lock()
+class _Spoiled(Exception):
+    pass
 
 
 def commit(run: Callable[[], bool]) -> bool:
-    """Call `run` in a transaction, perhaps on another thread. Returns once that is on disk."""
-    # PostgreSQL groups commits by itself, and a caller's open transaction is the caller's own.
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        with transaction.atomic():
-            return run()
-    write = _Write(run)
-    with _line_lock:
-        _line.append(write)
-        first = len(_line) == 1
-    if not first:
-        write.waiting.acquire()
-    if write.outcome is None:
-        _commit_line()
-    if isinstance(write.outcome, BaseException):
-        raise write.outcome
-    return bool(write.outcome)
+    """Call `run` in a transaction of its own, or else as part of the one that is open."""
+    with transaction.atomic(savepoint=False):
+        return run()
 
 
-def _commit_line() -> None:
-    """The thread at the head of the line commits for all who are in it now."""
-    group = _line.copy()
-    outcomes: list[bool | BaseException]
-    try:
-        with transaction.atomic():
-            outcomes = [write.run() for write in group]
-    except BaseException as error:
-        outcomes = [error] * len(group)
-    for write, outcome in zip(group, outcomes, strict=True):
-        write.outcome = outcome
-    with _line_lock:
-        del _line[: len(group)]
-        for write in group[1:] + _line[:1]:
-            write.waiting.release()
+def commit_together(
+    writes: Sequence[Callable[[], Outcome]], failed: Callable[[Outcome], bool]
+) -> list[Outcome]:
+    """The writes' outcomes, once all are on disk. Each write must be safe to repeat.
+
+    If one fails, nothing of the group is kept, and each is done again by itself.
+    """
+    if len(writes) > 1:
+        with suppress(_Spoiled, DatabaseError), transaction.atomic():
+            outcomes = []
+            for write in writes:
+                outcomes.append(write())
+                # After an error that a write hid, leaving the block would roll back in silence.
+                if failed(outcomes[-1]) or transaction.get_rollback():
+                    raise _Spoiled
+            return outcomes
+    return [write() for write in writes]

@@ -14,13 +14,15 @@ from django.utils.module_loading import import_string
 def start_child(function: str, *arguments: object) -> BaseProcess:
     """Call the function at a dotted path in a fresh interpreter, with Django set up."""
     # A fork would share the parent's database connections, and whatever it has imported.
-    child = multiprocessing.get_context("spawn").Process(target=_run, args=(function, *arguments))
+    child = multiprocessing.get_context("spawn").Process(
+        target=call_in_child, args=(function, *arguments)
+    )
     child.start()
     return child
 
 
-def _run(function: str, *arguments: object) -> None:
-    load_in_child(function)(*arguments)
+def call_in_child(function: str, *arguments: object) -> Any:
+    return load_in_child(function)(*arguments)
 
 
 def load_in_child(path: str) -> Any:

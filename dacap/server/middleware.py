@@ -1,10 +1,11 @@
 """What stands between the network and every view. settings.MIDDLEWARE gives the order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 from django.http.response import HttpResponseBase
 from django.urls import Resolver404, resolve
@@ -21,6 +22,8 @@ from dacap.tasks.runs import RUN_BYTES
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 PROTOCOL = "HTTP_X_FORWARDED_PROTO"
+# Marks a request whose large body is still unread. Status 100 tells the server to take it in.
+ONLY_ASKING = "dacap.only_asking"
 # Videos may be at any outside address. A style attribute can size a bar, but run nothing.
 PAGE_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob: https: http:; "
@@ -94,20 +97,25 @@ def size_limit(handle: Handler) -> Handler:
     """Refuse a large request unread. The CSRF check would spool a stranger's upload to disk."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        stated = request.META.get("CONTENT_LENGTH", "")
-        size = int(stated) if stated.isdecimal() else 0
+        size = stated_size(request.META)
         if size > limits.UPLOAD_BYTES:
             most = limits.UPLOAD_BYTES // limits.GIGABYTE
             return refusal(request, 413, f"An upload holds {most} GB at most. Split it up.")
         if size > limits.STRANGER_BYTES and not _is_researcher(request):
             allowed = RUN_BYTES if _is_team(request) else limits.STRANGER_BYTES
-            if size <= allowed:
-                return handle(request)
-            most = allowed // limits.MEGABYTE
-            return refusal(request, 413, f"Only a signed-in researcher can send over {most} MB.")
-        return handle(request)
+            if size > allowed:
+                message = (
+                    f"Only a signed-in researcher can send over {allowed // limits.MEGABYTE} MB."
+                )
+                return refusal(request, 413, message)
+        return HttpResponse(status=100) if ONLY_ASKING in request.META else handle(request)
 
     return middleware
+
+
+def stated_size(environ: Mapping[str, Any]) -> int:
+    stated = environ.get("CONTENT_LENGTH", "")
+    return int(stated) if stated.isdecimal() else 0
 
 
 def _is_team(request: HttpRequest) -> bool:

@@ -1,4 +1,4 @@
-"""`dacap serve`: this process watches over a web process and a job worker."""
+"""`dacap serve`: this process watches over the web processes, the researchers' and a worker."""
 
 import errno
 import http.client
@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from django.conf import settings
 from django.db import connections
@@ -19,10 +20,9 @@ from granian.log import LogLevels
 
 from captioning.errors import UserError
 from captioning.jobs.kinds import QUEUES
-from captioning.support.subprocesses import load_in_child, start_child
+from captioning.support.subprocesses import call_in_child, start_child
 from dacap.home.folder import remember_address
 
-THREADS = 32
 # Browsers hold several idle connections each, and every one counts.
 CONNECTIONS = 8192
 STOP_SECONDS = 5
@@ -33,11 +33,14 @@ def serve(
     port: int = 8000,
     ready: Callable[[str], object] | None = None,
     queues: Sequence[str] = QUEUES,
+    processes: int = 1,
 ) -> None:
     """Serve until SIGINT or SIGTERM. Port 0 means any free one.
 
     Once requests are answered, another thread calls `ready` with the address: "http://host:port".
     """
+    if processes > 1 and sys.platform == "win32":
+        raise UserError("Windows cannot share a port between processes. Leave out --processes.")
     address, port = _free_address(host, port)
     if not ipaddress.ip_address(address).is_loopback and not settings.PUBLIC_URL:
         # It listens on the network with no public address set, so accept any host name.
@@ -49,14 +52,15 @@ def serve(
     _allow_many_files()
     multiprocessing.set_start_method("spawn", force=True)
     server = Granian(
-        "dacap.wsgi.application",
+        "dacap.server.front.Front",
         address,
         port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
+        workers=processes,
         http=HTTPModes.http1,
         websockets=False,
-        blocking_threads=THREADS,
         backlog=CONNECTIONS,
+        backpressure=CONNECTIONS,
         workers_kill_timeout=STOP_SECONDS,
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {"_granian": {"propagate": True}}},
@@ -73,14 +77,22 @@ def serve(
             ready(url)
             connections.close_all()
 
-    worker = threading.Thread(target=_keep_worker, args=(queues, stop))
-    worker.start()
+    inner = socket.create_server(("127.0.0.1", 0), backlog=CONNECTIONS)
+    children: dict[str, object] = {"dacap.server.researchers.answer_researchers": inner}
+    if queues:
+        children["captioning.jobs.worker.run_worker"] = list(queues)
+    keepers = [threading.Thread(target=_keep, args=(*child, stop)) for child in children.items()]
+    for keeper in keepers:
+        keeper.start()
     threading.Thread(target=announce, daemon=True).start()
     try:
-        server.serve(target_loader=load_in_child)
+        front = partial(call_in_child, server.target, inner.getsockname()[1])
+        server.serve(target_loader=front, wrap_loader=False)
     finally:
         stop.set()
-        worker.join()
+        for keeper in keepers:
+            keeper.join()
+        inner.close()
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
@@ -129,14 +141,15 @@ def _answers(address: str, port: int) -> bool:
         connection.close()
 
 
-def _keep_worker(queues: Sequence[str], stop: threading.Event) -> None:
-    # The wait lets the web process start first, and spaces the restarts of a failing worker.
-    while queues and not stop.wait(1):
+def _keep(function: str, argument: object, stop: threading.Event) -> None:
+    """Keep a child running. It is given the argument, and a pipe on which it is told to stop."""
+    # The wait lets the web process start first, and spaces the restarts of a failing child.
+    while not stop.wait(1):
         # On Windows `terminate` kills outright, and the worker could not hand its job back.
-        orders, to_worker = multiprocessing.Pipe(duplex=False)
-        worker = start_child("captioning.jobs.worker.run_worker", list(queues), orders)
-        while worker.is_alive() and not stop.is_set():
-            worker.join(0.25)
-        to_worker.send(None)
-        worker.join(STOP_SECONDS)
-        worker.kill()
+        orders, to_child = multiprocessing.Pipe(duplex=False)
+        child = start_child(function, argument, orders)
+        while child.is_alive() and not stop.is_set():
+            child.join(0.25)
+        to_child.send(None)
+        child.join(STOP_SECONDS)
+        child.kill()

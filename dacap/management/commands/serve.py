@@ -14,6 +14,12 @@ def port(text: str) -> int:
     return int(text)
 
 
+def processes(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 64:
+        raise ArgumentTypeError(f"{text!r} is not a number from 1 to 64")
+    return int(text)
+
+
 class Command(DacapCommand):
     help = "Serve the pages and the API, and run background jobs."
 
@@ -26,12 +32,18 @@ class Command(DacapCommand):
             default="all",
             help="the jobs to run here; the rest wait for a `dacap worker` (default all)",
         )
+        parser.add_argument(
+            "--processes",
+            type=processes,
+            default=1,
+            help="web processes that answer assessors, at most one for each core (default 1)",
+        )
 
     def handle(self, **options: Any) -> None:
         from dacap.server.serving import serve
 
         queues = [queue for queue in QUEUES if options["queue"] in ("all", queue)]
-        serve(options["host"], options["port"], self.announce, queues)
+        serve(options["host"], options["port"], self.announce, queues, options["processes"])
 
     def announce(self, address: str) -> None:
         from dacap.accounts.signin import anyone_has_password, sign_in_link

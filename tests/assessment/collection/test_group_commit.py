@@ -1,52 +1,44 @@
-import threading
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 
 import pytest
 from django.db import IntegrityError, connection
+from django.test.utils import CaptureQueriesContext
 
-from assessment.collection import group_commit as commits
+from assessment.collection.group_commit import commit, commit_together
 from captioning.models import Dataset
-from tests.services import wait_for
 
-pytestmark = [
-    pytest.mark.django_db(transaction=True),
-    pytest.mark.sqlite,
-]
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def add_together(*names):
-    """Commit a dataset of each name, all arriving while an earlier commit is under way."""
-    writers, begun = [], threading.Event()
-
-    def slow():
-        begun.set()
-        return wait_for(lambda: len(commits._line) > len(names))
-
-    def add(name):
-        writers.append(threading.get_ident())
-        return Dataset.objects.create(name=name).name == "a"
-
-    def commit(write):
-        try:
-            return commits.commit(write)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(names) + 1) as pool:
-        pool.submit(commit, slow)
-        begun.wait()
-        outcomes = [pool.submit(commit, lambda name=name: add(name)) for name in names]
-    return outcomes, set(writers)
+def add(name):
+    """Like a request, it turns an error into a reply."""
+    with suppress(IntegrityError):
+        return commit(lambda: Dataset.objects.create(name=name).name)
+    return None
 
 
-def test_writes_that_wait_together_share_a_commit_and_keep_their_own_results():
-    outcomes, writers = add_together("a", "b", "c")
-    assert ([outcome.result() for outcome in outcomes], len(writers)) == ([True, False, False], 1)
-    assert Dataset.objects.count() == 3
+def names():
+    return sorted(Dataset.objects.values_list("name", flat=True))
 
 
-def test_when_a_group_fails_none_of_it_is_stored_or_acknowledged():
-    outcomes, _ = add_together("a", "b", "b")
-    assert [type(outcome.exception()) for outcome in outcomes] == [IntegrityError] * 3
-    assert Dataset.objects.count() == 0
-    assert commits.commit(lambda: True)
+def test_a_group_shares_one_commit_and_each_write_keeps_its_own_outcome():
+    with CaptureQueriesContext(connection) as queries:
+        outcomes = commit_together([partial(add, name) for name in "abc"], lambda name: not name)
+    assert outcomes == names() == ["a", "b", "c"]
+    assert [query["sql"] for query in queries].count("COMMIT") == 1
+
+
+@pytest.mark.parametrize("failed", [lambda name: not name, lambda name: False])
+def test_a_write_that_fails_seen_or_unseen_takes_no_other_with_it(failed):
+    outcomes = commit_together([partial(add, name) for name in "abbc"], failed)
+    assert (outcomes, names()) == (["a", "b", None, "c"], ["a", "b", "c"])
+
+
+def test_nothing_is_acknowledged_on_a_commit_that_failed(monkeypatch):
+    def refuse():
+        raise IntegrityError
+
+    monkeypatch.setattr(connection, "_commit", refuse)
+    outcomes = commit_together([partial(add, name) for name in "ab"], lambda name: not name)
+    assert (outcomes, names()) == ([None, None], [])

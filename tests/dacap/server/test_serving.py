@@ -10,8 +10,6 @@ from pathlib import Path
 
 import httpx
 import pytest
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import Sum
@@ -28,8 +26,7 @@ from captioning.errors import UserError
 from captioning.jobs import start_job
 from captioning.jobs.uploads import keep_uploads
 from captioning.models import Dataset, Job
-from captioning.support.storage import random_name
-from dacap.server.serving import THREADS, serve
+from dacap.server.serving import serve
 from tests.captioning.jobs import slow
 from tests.rounds import MERITS, scorer
 from tests.services import run_dacap, wait_for
@@ -83,25 +80,6 @@ def test_a_first_run_from_the_link_to_a_job_and_a_kill(instance, tiny_video):
         assert not any("libtorch" in Path(f"/proc/{pid}/maps").read_text() for pid in family)
         server.process.kill()
         wait_for(lambda: not server.family(), seconds=10)
-
-
-@on_linux
-def test_paused_players_hold_up_neither_requests_nor_a_stop(instance):
-    name = default_storage.save(random_name("videos/1", ".mp4"), ContentFile(bytes(30_000_000)))
-    request = f"GET /{name} HTTP/1.1\r\nHost: localhost\r\nRange: bytes=0-\r\n\r\n".encode()
-    with Server(instance, "--queue", "none") as server:
-        players = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(2 * THREADS)]
-        for player in players:
-            player.settimeout(30)
-            player.sendall(request)
-            assert player.recv(12) == b"HTTP/1.1 206"
-        whole = httpx.get(f"{server.address}/{name}", trust_env=False, timeout=30)
-        assert len(whole.content) == 30_000_000
-        server.process.terminate()
-        assert server.process.wait(30) == 0
-        wait_for(lambda: not server.family(), seconds=10)
-        for player in players:
-            player.close()
 
 
 def test_a_sign_in_link_leads_to_the_port_that_is_served(instance):
