@@ -23,8 +23,10 @@ from captioning.support.storage import random_name, store_file
 HITS_PER_ASSESSOR = 10
 
 
-def make_campaign(videos: int, systems: int, video_bytes: int = 500_000) -> Campaign:
-    """One that never runs out of HITs. Its dataset also has what a training job needs."""
+def make_campaign(
+    videos: int, systems: int, video_bytes: int = 500_000, ratings: int = 1000
+) -> Campaign:
+    """By default it never runs out of HITs. Its dataset also has what a training job needs."""
     dataset = Dataset.objects.create(name="load")
     clips = made_up_clips(2 * videos, references=5)
     splits = {clip.video: "test" if n < videos else "train" for n, clip in enumerate(clips)}
@@ -38,7 +40,7 @@ def make_campaign(videos: int, systems: int, video_bytes: int = 500_000) -> Camp
         arrays = np.random.default_rng(0).random((len(clips), 8, 64), np.float32)
         np.savez(features, **dict(zip(splits, arrays, strict=True)))
         add_features(dataset, features, "made-up")
-    campaign = create_campaign("load", dataset, ratings=1000)
+    campaign = create_campaign("load", dataset, ratings=ratings)
     change_settings(campaign, open_claims=10_000)
     return campaign
 

@@ -1,48 +1,88 @@
-"""Counting requests and sign-in tries. Counts live in memory, under hashes, and soon expire."""
+"""Counting requests and sign-in tries. Counts are kept under hashes, and soon expire."""
 
 import ipaddress
+import logging
 import threading
 import time
 from collections import Counter
+from functools import cache
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
 from captioning import limits
 from dacap.server.refusals import refusal
 
+log = logging.getLogger(__name__)
+
+REDIS_SECONDS = 0.25
+REDIS_REST_SECONDS = 10
+
 
 class Throttle:
-    """Allows each key so many events in each period."""
+    """Allows each key so many events in each period.
 
-    def __init__(self, most: int, seconds: float) -> None:
-        self.most, self.seconds = most, seconds
+    One that has a name also counts in Redis, where that is set, together with the other servers.
+    """
+
+    def __init__(self, most: int, seconds: float, name: str = "") -> None:
+        self.most, self.seconds, self.name = most, seconds, name
         self._counts: Counter[int] = Counter()
-        self._ends_at = 0.0
+        self._ends_at = self._redis_rests_until = 0.0
         self._lock = threading.Lock()
 
     def allows(self, key: str) -> bool:
+        return self._add(key, 1) <= self.most
+
+    def take_back(self, key: str) -> None:
+        self._add(key, -1)
+
+    def seconds_left(self) -> int:
+        """At most. In Redis, each key's period begins with its first event."""
+        return int(self.seconds if settings.REDIS_URL else self._ends_at - time.monotonic()) + 1
+
+    def _add(self, key: str, events: int) -> int:
         with self._lock:
             if time.monotonic() >= self._ends_at:
                 self._counts.clear()
                 self._ends_at = time.monotonic() + self.seconds
-            self._counts[hash(key)] += 1
-            return self._counts[hash(key)] <= self.most
+            self._counts[hash(key)] += events
+            own = self._counts[hash(key)]
+        if not (self.name and settings.REDIS_URL) or time.monotonic() < self._redis_rests_until:
+            return own
+        return max(own, self._add_in_redis(key, events))
 
-    def take_back(self, key: str) -> None:
-        with self._lock:
-            self._counts[hash(key)] -= 1
+    def _add_in_redis(self, key: str, events: int) -> int:
+        from redis import RedisError
 
-    def seconds_left(self) -> int:
-        return int(self._ends_at - time.monotonic()) + 1
+        name = f"dacap_{self.name}:{salted_hmac(self.name, ascii(key)).hexdigest()}"
+        try:
+            steps = _redis(settings.REDIS_URL).pipeline()
+            steps.set(name, 0, px=int(1000 * self.seconds), nx=True).incrby(name, events)
+            return int(steps.execute()[-1])
+        except RedisError as error:
+            # No rating is refused or held up for want of a count.
+            self._redis_rests_until = time.monotonic() + REDIS_REST_SECONDS
+            log.error("Each process counts %s by itself until Redis is back: %s", self.name, error)
+            return 0
 
 
-REQUESTS = Throttle(limits.REQUESTS_PER_MINUTE, 60)
-TRIES_BY_NAME = Throttle(limits.SIGN_IN_TRIES_PER_NAME, limits.SIGN_IN_MINUTES * 60)
-TRIES_BY_ADDRESS = Throttle(limits.SIGN_IN_TRIES_PER_ADDRESS, limits.SIGN_IN_MINUTES * 60)
+@cache
+def _redis(url: str) -> Any:
+    from redis import Redis
+
+    return Redis.from_url(url, socket_timeout=REDIS_SECONDS, socket_connect_timeout=REDIS_SECONDS)
+
+
+_SIGN_IN_SECONDS = limits.SIGN_IN_MINUTES * 60
+REQUESTS = Throttle(limits.REQUESTS_PER_MINUTE, 60, "requests")
+TRIES_BY_NAME = Throttle(limits.SIGN_IN_TRIES_PER_NAME, _SIGN_IN_SECONDS, "tries_by_name")
+TRIES_BY_ADDRESS = Throttle(limits.SIGN_IN_TRIES_PER_ADDRESS, _SIGN_IN_SECONDS, "tries_by_address")
 
 
 def client_address(request: HttpRequest) -> str:
