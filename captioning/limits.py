@@ -24,6 +24,11 @@ SIGN_IN_MINUTES = 15
 SIGN_IN_TRIES_PER_NAME = 10
 SIGN_IN_TRIES_PER_ADDRESS = 50
 
+# Of what can be worked out again. Past these, the oldest is removed.
+CACHE_BYTES = 256 * MEGABYTE
+STORED_SCORE_BYTES = 256 * MEGABYTE
+ANSWER_BYTES = GIGABYTE  # some were paid for
+
 # The most video sent in answer to an open range. The player asks for more as it needs it.
 PIECE_BYTES = 2 * MEGABYTE
 

@@ -97,7 +97,7 @@ JOB_KINDS: dict[str, dict[str, Any]] = {
     "campaign-metrics": {"function": "assessment.results.metric_jobs.score_campaign"},
 }
 # Functions that the worker of the cpu queue calls every few seconds.
-CHORES = ["assessment.crowds.tending.tend_rounds"]
+CHORES = ["assessment.crowds.tending.tend_rounds", "dacap.home.tidying.tidy_up"]
 
 MEDIA_ROOT = HOME / "files"
 S3_BUCKET = os.environ.get("DACAP_S3_BUCKET", "")

@@ -5,15 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path, PurePath
 from typing import Any
 
 from django.core import signing
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.utils import timezone
 
 from captioning.captioners.feature_sets import add_features
 from captioning.datasets.importing import Report, add_captions, add_references
@@ -23,22 +20,20 @@ from captioning.formats.files.text import name_of
 from captioning.formats.records.fields import FieldsError
 from captioning.jobs import start_job
 from captioning.jobs.uploads import (
-    FOLDER,
+    KEPT_FOR,
     are_kept,
     attach,
     attached_path,
+    discard_abandoned,
     discard_uploads,
     keep_uploads,
     uploaded_paths,
 )
 from captioning.metrics.settings import digest
 from captioning.models import Dataset, Job
-from captioning.models.jobs import UNFINISHED
 from captioning.scores.imported_scores import add_scores
 from captioning.support.cache import recall, remembered
-from captioning.support.storage import stored_names
 
-KEPT_FOR = timedelta(hours=24)
 SALT = "captioning.uploading"
 FIELD_OPTIONS = ("id_field", "text_field", "doc_ids")
 
@@ -95,7 +90,7 @@ def preview_upload(
     """
     _check_options(what, options)
     _check_files(what, len(files))
-    _discard_abandoned()
+    discard_abandoned()
     uploads = keep_uploads(files, paths)
     try:
         return _preview(dataset, what, uploads, _attached(uploads, options))
@@ -246,18 +241,3 @@ def _read_key(dataset: Dataset, key: str) -> tuple[str, str, dict[str, Any], str
         if owner == dataset.pk:
             return what, uploads, options, seen
     raise UserError(f"That preview is too old, or not of {dataset.name}. Upload the files again.")
-
-
-def _held_by_jobs() -> set[str]:
-    jobs = Job.objects.filter(kind="videos", state__in=UNFINISHED)
-    return {job.arguments["uploads"] for job in jobs}
-
-
-def _discard_abandoned() -> None:
-    held, oldest = _held_by_jobs(), timezone.now() - KEPT_FOR
-    # Another request may discard an upload while this one looks at it.
-    with suppress(FileNotFoundError):
-        a_file_of = {"/".join(name.split("/")[:2]): name for name in stored_names(FOLDER)}
-        for uploads, name in a_file_of.items():
-            if uploads not in held and default_storage.get_modified_time(name) < oldest:
-                discard_uploads(uploads)

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import timedelta
 from pathlib import Path, PurePosixPath
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
 
 from captioning.errors import UserError
+from captioning.models import Job
+from captioning.models.jobs import UNFINISHED
 from captioning.support.storage import (
     delete_folder,
     local_file,
@@ -18,6 +22,7 @@ from captioning.support.storage import (
 )
 
 FOLDER = "uploads"
+KEPT_FOR = timedelta(hours=24)
 PREFIX = re.compile(rf"{FOLDER}/[0-9a-f]{{32}}")
 UNNAMEABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 # What file systems take, with room for the folders above.
@@ -100,3 +105,18 @@ def are_kept(prefix: str) -> bool:
 def discard_uploads(prefix: str) -> None:
     if PREFIX.fullmatch(prefix):
         delete_folder(prefix)
+
+
+def _held_by_jobs() -> set[str]:
+    jobs = Job.objects.filter(kind="videos", state__in=UNFINISHED)
+    return {job.arguments["uploads"] for job in jobs}
+
+
+def discard_abandoned() -> None:
+    held, oldest = _held_by_jobs(), timezone.now() - KEPT_FOR
+    # Another request may discard an upload while this one looks at it.
+    with suppress(FileNotFoundError):
+        a_file_of = {"/".join(name.split("/")[:2]): name for name in stored_names(FOLDER)}
+        for uploads, name in a_file_of.items():
+            if uploads not in held and default_storage.get_modified_time(name) < oldest:
+                discard_uploads(uploads)

@@ -22,6 +22,7 @@ from captioning.jobs import queues
 from captioning.jobs.kinds import CPU
 from captioning.jobs.states import claim, is_ready, of_run, release, stale
 from captioning.models import Job, JobState
+from captioning.support.scratch import sweep_scratch
 from captioning.support.subprocesses import start_child
 
 log = logging.getLogger(__name__)
@@ -100,6 +101,7 @@ def supervise(run: str, stop: threading.Event) -> None:
     finally:
         child.kill()
         child.join()
+        sweep_scratch()
     # After a job that ended by itself, these find no row.
     if stop.is_set():
         release(of_run(run), "Its worker was stopped.", crashed=False)

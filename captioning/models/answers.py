@@ -3,7 +3,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
+from captioning.models.kept import KeptRows
 from captioning.support.memo import Memo
 
 
@@ -13,6 +15,9 @@ class Answer(models.Model):
     key = models.CharField(max_length=64, primary_key=True)
     # JSON, as text: a reply may hold a NUL, which PostgreSQL's own JSON type refuses.
     value = models.TextField()
+    used_on = models.DateField(default=timezone.localdate)
+
+    objects = KeptRows["Answer"]()
 
     def __str__(self) -> str:
         return self.key
@@ -20,7 +25,7 @@ class Answer(models.Model):
 
 class StoredMemo(Memo):
     def recall(self, keys: Iterable[str]) -> dict[str, Any]:
-        rows = Answer.objects.in_bulk(list(keys))
+        rows = Answer.objects.recall(keys)
         return {key: json.loads(row.value) for key, row in rows.items()}
 
     def keep(self, answers: Mapping[str, Any]) -> None:

@@ -1,6 +1,8 @@
 from django.db import models
+from django.utils import timezone
 
 from captioning.models.data import NAME_LENGTH, Dataset
+from captioning.models.kept import KeptRows
 
 
 class StoredScore(models.Model):
@@ -16,6 +18,9 @@ class StoredScore(models.Model):
     notes = models.JSONField()
     # The statistics for each video, in order of id, as an .npz file.
     statistics = models.BinaryField()
+    used_on = models.DateField(default=timezone.localdate)
+
+    objects = KeptRows["StoredScore"]()
 
     def __str__(self) -> str:
         return self.key

@@ -118,7 +118,7 @@ def stored_scores(
     if compute and not evaluated and (blind := reading_references(asked - {*CLASSIC}, options)):
         raise UserError(f"There are no references, which {name_some(sorted(blind))} would read.")
 
-    rows = StoredScore.objects.in_bulk([key for group in groups for key in keys[group].values()])
+    rows = StoredScore.objects.recall([key for group in groups for key in keys[group].values()])
     for group in groups:
         if compute and asked.intersection(group):
             gaps = [
@@ -163,9 +163,10 @@ def keep_options(dataset: Dataset, options: MetricOptions) -> None:
 
 
 def scores_stamp(dataset: Dataset) -> str:
-    """Changes whenever a metric is computed or imported, so that it can key a cache."""
+    """Changes whenever a metric is computed, imported or pruned, so that it can key a cache."""
     options = Dataset.objects.filter(pk=dataset.pk).values_list("metric_options").first()
-    stamp = hashlib.sha256(f"{StoredScore.objects.count()}/{java_available()}/{options}".encode())
+    keys = "".join(StoredScore.objects.order_by("key").values_list("key", flat=True))
+    stamp = hashlib.sha256(f"{keys}/{java_available()}/{options}".encode())
     for row in dataset.imported_scores.order_by("pk"):
         stamp.update(f"{row.pk}/".encode() + bytes(row.digests) + bytes(row.scores))
     return stamp.hexdigest()
@@ -234,7 +235,7 @@ def _has_gaps(group: Group, row: StoredScore) -> bool:
 def _mend(rows: Iterable[StoredScore]) -> None:
     for row in rows:
         row.save()
-        # `scores_stamp` counts rows, so a change must leave one more.
+        # `scores_stamp` reads only keys, so a change must leave one more.
         mark = hashlib.sha256(row.key.encode() + row.statistics).hexdigest()
         StoredScore.objects.bulk_create([StoredScore(mark, {}, {}, [], b"")], ignore_conflicts=True)
 

@@ -1,14 +1,18 @@
 """Child processes that never outlive their parent, even when it is killed outright."""
 
+import atexit
 import multiprocessing
 import os
 import signal
 import threading
+from contextlib import ExitStack
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 import django
 from django.utils.module_loading import import_string
+
+from captioning.support.scratch import own_scratch
 
 
 def start_child(function: str, *arguments: object) -> BaseProcess:
@@ -31,6 +35,9 @@ def load_in_child(path: str) -> Any:
     # Ctrl-C reaches every process of a terminal. The parent decides what stops, and when.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     django.setup()
+    lifetime = ExitStack()
+    lifetime.enter_context(own_scratch())
+    atexit.register(lifetime.close)
     return import_string(path)
 
 

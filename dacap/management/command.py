@@ -58,9 +58,16 @@ class DacapCommand(BaseCommand):
             super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        if self.needs_home:
-            prepare_home()
-        return super().execute(*args, **options)
+        if not self.needs_home:
+            return super().execute(*args, **options)
+        prepare_home()
+        from captioning.support.scratch import own_scratch
+        from dacap.home.tidying import tidy_up
+
+        with own_scratch():
+            output = super().execute(*args, **options)
+        tidy_up()
+        return output
 
     def note(self, *messages: str) -> None:
         """Tell the user something without touching the command's output."""
