@@ -1,6 +1,8 @@
 """The `dacap` command. It imports a command's module only when that command runs."""
 
+import atexit
 import difflib
+import gc
 import os
 import sys
 from importlib import import_module
@@ -61,6 +63,10 @@ def usage() -> str:
 
 
 def main() -> None:
+    # Importing pandas or torch makes many objects and little garbage. Looking through them, then
+    # and again on the way out, would take a third of a short command's time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Windows writes to a file or pipe in its code page, which lacks most scripts.
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")

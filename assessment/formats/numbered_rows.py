@@ -1,24 +1,32 @@
 """Tables to data frames whose index is the row number, so that a later fault can name its row."""
 
-import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from captioning.errors import UserError
+from captioning.formats.files.delimited import HIDDEN_CR
 from captioning.formats.files.tables import Table, clean_cell
-from captioning.formats.files.text import read_text
-from captioning.formats.files.workbooks import is_workbook
 from captioning.formats.ids import plain_name, video_id
-from captioning.formats.records.parquet import is_parquet
+
+CATEGORIES = pa.dictionary(pa.int32(), pa.string())
+# Anything but printable ASCII, or a space or an apostrophe.
+MAY_BE_UNCLEAN = r"[^!-&(-~]"
+# Most ids, which no cleaning would change or refuse.
+PLAIN_ID = r"[A-Za-z0-9_-]{1,40}"
 
 
-def to_frame(table: Table, path: Path) -> pd.DataFrame:
-    """The columns of `table.positions`, as text."""
-    frame = None if is_workbook(path) or is_parquet(path) else read_regular(table, read_text(path))
+def to_frame(table: Table, path: Path | None = None) -> pd.DataFrame:
+    """The columns of `table.positions`, as text. That is in categories if it was read at speed.
+
+    The table holds its file's content, so `path` is only for callers of 0.1.0.
+    """
+    frame = read_regular(table)
     if frame is None:
         numbers, cells = table.columns()
         frame = pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object)
@@ -28,36 +36,40 @@ def to_frame(table: Table, path: Path) -> pd.DataFrame:
     return frame.rename_axis("row")
 
 
-def read_regular(table: Table, text: str) -> pd.DataFrame | None:
+def read_regular(table: Table, text: str | None = None) -> pd.DataFrame | None:
     """Read a file as programs write it, at speed. Anything less regular gives None."""
-    lines = text.count("\n") + (not text.endswith("\n"))
-    first_line = text[: text.find("\n")].removesuffix("\r")
-    if (
-        first_line.split(",") != next(table.source())
-        or '"' in text
-        or text.count("\r") != text.count("\r\n")
-        or text.count(",") != lines * (table.width - 1)
-        or text.count(first_line) > 1
-    ):
+    data = table.data if text is None else text.encode()
+    first_line = data[: data.find(b"\n")].removesuffix(b"\r")
+    if not data or first_line.decode().split(",") != next(table.source()):
         return None
+    if b'"' in data or HIDDEN_CR.encode() in data or data.find(first_line, 1) > 0:
+        return None
+    places = {name: str(place) for name, place in table.positions.items()}
+    # A column of ids has too many values for categories to pay.
+    kinds = {place: pa.string() if name == "item" else CATEGORIES for name, place in places.items()}
     try:
-        cells = pd.read_csv(io.BytesIO(text.encode()), header=None, dtype=object, na_filter=False)
-    except pd.errors.ParserError:
+        cells = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(column_names=[*map(str, range(table.width))], skip_rows=table.skipped),
+            csv.ParseOptions(ignore_empty_lines=False),
+            csv.ConvertOptions(include_columns=list(kinds), column_types=kinds),
+        )
+    except pa.ArrowInvalid:
         return None
-    if cells.shape != (lines, table.width):
-        return None
-    cells = cells.set_axis(range(1, lines + 1)).iloc[table.skipped :]
-    frame = pd.DataFrame({name: cells[place] for name, place in table.positions.items()})
-    for name in table.positions:
-        joined = "".join(frame[name].tolist())
-        if " " in joined or "'" in joined or not joined.isprintable():
-            frame[name] = frame[name].map({c: clean_cell(c) for c in frame[name].unique()})
+    frame = cells.rename_columns(list(places)).to_pandas()
+    frame.index += table.skipped + 1
+    for name, column in list(frame.items()):
+        texts = column if name == "item" else column.cat.categories
+        if texts.str.contains(MAY_BE_UNCLEAN).any():
+            frame[name] = column.map(clean_cell, None)
     # A row with no video is blank, or at fault: the careful reader knows which.
-    return None if (frame["video"].to_numpy() == "").any() else frame
+    return None if (frame["video"] == "").any() else frame
 
 
 def tidy(frame: pd.DataFrame, column: str, table: Table, clean: Callable[[str, str], str]) -> None:
     distinct = frame[column].drop_duplicates()
+    if pd.Series(distinct.tolist(), dtype=str).str.fullmatch(PLAIN_ID).all():
+        return
     cleaned = {
         cell: cell and clean(cell, table.where(number))
         for number, cell in zip(distinct.index.tolist(), distinct.tolist(), strict=True)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from assessment.formats.appraise import is_appraise, read_appraise
@@ -71,7 +70,14 @@ def read_ratings(
     A wide file has a column for each question in place of `score`, and `questions` names those
     columns. On the questions in `reverse`, a lower score in the file is better.
     """
-    path = Path(path)
+    frame = _read(Path(path), languages, questions, reverse)
+    return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), object))
+
+
+def _read(
+    path: Path, languages: str | None, questions: Sequence[str], reverse: Sequence[str]
+) -> pd.DataFrame:
+    """Text may be in categories, which are quick to score but awkward to edit."""
     table = open_table(path)
     with naming(table.name):
         if questions or reverse:
@@ -85,9 +91,9 @@ def read_ratings(
             return check_captions(frame).to_frame()[list(CAPTION_COLUMNS)].set_axis(frame.index)
         long = {"score", "question"} & table.positions.keys() and not questions
         may_be_wide = not long and set(KEYS) <= table.positions.keys()
-        wide = read_wide(table, path, questions) if may_be_wide else None
+        wide = read_wide(table, questions) if may_be_wide else None
         frame = with_columns(table, path, COLUMNS) if wide is None else wide
-        frame["kind"] = np.array(KINDS, object)[check_kinds(frame)]
+        frame["kind"] = pd.Categorical.from_codes(check_kinds(frame), pd.Index(KINDS))
         frame["score"] = columns.within(frame, "score", 0, 100)
         frame = turn_round(frame, reverse) if reverse else frame
         return frame.assign(**{n: columns.numbers(frame, n) for n in TIMES if n in frame.columns})
@@ -136,7 +142,7 @@ def score_file(
     margin: float | None = None,
 ) -> Result:
     """Score a file in any layout that `read_ratings` knows."""
-    frame, name = read_ratings(path, languages, questions, reverse), Path(path).name
+    frame, name = _read(Path(path), languages, questions, reverse), Path(path).name
     assessors = columns.encode(frame, "assessor")[1] if overrules else []
     if unknown := [assessor for assessor in overrules or () if assessor not in assessors]:
         raise UserError(f"{name} has no assessor named {name_some(unknown)} to overrule.")

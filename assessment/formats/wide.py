@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ SHORT_SCALE = 10
 NAME_THEM = "Name the columns that are questions (--questions a,b)."
 
 
-def read_wide(table: Table, path: Path, questions: Sequence[str]) -> pd.DataFrame | None:
+def read_wide(table: Table, questions: Sequence[str]) -> pd.DataFrame | None:
     """A row for each answer. With no `questions` named, they are the unknown columns of scores,
     and None is returned unless there are several."""
     if questions:
@@ -32,7 +31,7 @@ def read_wide(table: Table, path: Path, questions: Sequence[str]) -> pd.DataFram
     known = {name: at for name, at in table.positions.items() if at not in places}
     if taken := [table.header[table.positions[name]] for name in KEYS if name not in known]:
         raise UserError(f"{table.name}: {name_some(taken)} cannot be a question.")
-    frame = to_frame(replace(table, positions=known | asked), path)
+    frame = to_frame(replace(table, positions=known | asked))
     names = {key: table.header[at] for key, at in asked.items()}
     if not questions:
         names = {key: name for key, name in names.items() if _is_numeric(frame, key)}

@@ -1,21 +1,21 @@
-"""scipy's tests on many samples at once, since its overhead outweighs one small test."""
+"""Tests on many samples at once. They equal those of scipy.stats, which is slow to import."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from assessment.method.columns import Codes, Numbers
+from assessment.method.columns import Codes, Numbers, in_order, ratio, sums
 
 BATCH_VALUES = 200_000
-THREADS = 2
 
 
 def split_by(groups: Codes, values: Numbers, size: int) -> list[Numbers]:
     """Each group's values, in their own order."""
-    ends = np.cumsum(np.bincount(groups, minlength=size))
-    return np.split(values[np.argsort(groups, kind="stable")], ends)[:size]
+    ends = np.cumsum(np.bincount(groups, minlength=size))[:size].tolist()
+    ordered = values[in_order(groups)]
+    return [ordered[start:end] for start, end in pairwise([0, *ends])]
 
 
 def in_batches(test: Callable[..., Numbers], *sides: Sequence[Numbers]) -> Numbers:
@@ -29,13 +29,8 @@ def in_batches(test: Callable[..., Numbers], *sides: Sequence[Numbers]) -> Numbe
             step = max(BATCH_VALUES // sum(shape), 1)
             batches += [places[start : start + step] for start in range(0, len(places), step)]
     p = np.full(len(sides[0]), np.nan)
-
-    def run(batch: list[int]) -> None:
+    for batch in batches:
         p[batch] = test(*(np.array([side[place] for place in batch]) for side in sides))
-
-    # Threads help here, since ranking a long sample releases the GIL.
-    with ThreadPoolExecutor(THREADS) as pool:
-        list((pool.map if len(batches) > 1 else map)(run, batches))
     return p
 
 
@@ -45,12 +40,26 @@ def paired_p(drops: Numbers) -> Numbers:
         return np.full(len(drops), np.nan)
     # Equal drops have no variance and so no t statistic: p is 0 if they are positive, else 1.
     p = np.where(drops[:, 0] > 0, 0.0, 1.0)
-    if (varied := np.ptp(drops, axis=1) > 1e-9).any():
-        p[varied] = stats.ttest_1samp(drops[varied], 0, axis=1, alternative="greater").pvalue
+    varied, size = np.ptp(drops, axis=1) > 1e-9, drops.shape[1]
+    error = np.sqrt(drops[varied].var(axis=1, ddof=1) / size)
+    p[varied] = special.stdtr(size - 1, -drops[varied].mean(axis=1) / error)
     return p
 
 
 def rank_sum_p(higher: Numbers, lower: Numbers) -> Numbers:
     """The one-sided Wilcoxon rank-sum test of each row, with tie and continuity corrections."""
-    test = stats.mannwhitneyu(higher, lower, alternative="greater", method="asymptotic", axis=1)
-    return np.where(np.isnan(test.pvalue), 1.0, test.pvalue)
+    pooled = np.concatenate([higher, lower], axis=1)
+    (rows, size), first, second = pooled.shape, higher.shape[1], lower.shape[1]
+    order = np.argsort(pooled, axis=1, kind="stable")
+    ordered = np.take_along_axis(pooled, order, axis=1)
+    opens_tie = np.ones(pooled.shape, bool)
+    opens_tie[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(opens_tie)
+    row, place = np.divmod(starts, size)
+    tied = np.diff(starts, append=pooled.size).astype(np.float64)
+    of_higher = np.add.reduceat((order < first).ravel(), starts, dtype=np.float64)
+    u = sums(row, of_higher * (place + (tied + 1) / 2), rows) - first * (first + 1) / 2
+    ties = sums(row, tied * tied * tied - tied, rows)
+    spread = np.sqrt(first * second / 12 * (size + 1 - ties / (size * (size - 1))))
+    p = special.ndtr(-ratio(u - first * second / 2 - 0.5, spread))
+    return np.where(np.isnan(p + ordered[:, -1]), 1.0, p)

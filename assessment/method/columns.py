@@ -1,6 +1,8 @@
 """Checked columns of a data frame. A fault names its row, by the frame's index."""
 
+import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,8 @@ from captioning.errors import UserError, count, name_some
 Codes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
+
+DENSE = 4
 
 
 def require(frame: pd.DataFrame, columns: Sequence[str]) -> None:
@@ -31,13 +35,25 @@ def refuse(frame: pd.DataFrame, faulty: Flags, explain: Callable[[int], str]) ->
         raise UserError(f"row {frame.index[position]}: {explain(position)}.{more}")
 
 
+def distinct(cells: "pd.Series[Any]") -> tuple[Codes, "pd.Index[Any]"]:
+    """Each cell's place among the values that occur, or -1 if it has none."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return pd.factorize(cells)
+    codes, values = cells.cat.codes.to_numpy(np.intp), cells.cat.categories
+    used = np.zeros(len(values) + 1, bool)
+    used[codes] = True
+    if used[:-1].all():
+        return codes, values
+    return np.append(np.cumsum(used[:-1]) - 1, -1)[codes], values[used[:-1]]
+
+
 def encode(
     frame: pd.DataFrame, column: str, clean: Callable[[str], str] = str.strip
 ) -> tuple[Codes, list[str]]:
     """Number a column's values as text, in sorted order. What is absent is the empty text."""
     if column not in frame.columns:
         return np.zeros(len(frame), np.intp), [""] * bool(len(frame))
-    codes, values = pd.factorize(frame[column])
+    codes, values = distinct(frame[column])
     texts = [clean(str(value)) for value in values.tolist()] + [""] * bool((codes < 0).any())
     names = sorted(set(texts))
     places = {name: place for place, name in enumerate(names)}
@@ -61,7 +77,7 @@ def numbers(frame: pd.DataFrame, column: str) -> Numbers:
     if frame[column].dtype.kind in "iuf":
         parsed = frame[column].to_numpy(np.float64, na_value=np.nan)
     else:
-        codes, values = pd.factorize(frame[column])
+        codes, values = distinct(frame[column])
         parsed = np.array([*map(to_number, values.tolist()), np.nan])[codes]
     return np.where(np.isfinite(parsed), parsed, np.nan)
 
@@ -94,7 +110,27 @@ def combine(first: Codes, *others: Codes) -> Codes:
         if int(first.max(initial=0)) * span > 2**62:
             first = pd.factorize(first)[0]
         first = first * span + other
-    return pd.factorize(first)[0]
+    rows = np.arange(len(first))
+    # Both a table and a sort are several times quicker than hashing.
+    if len(first) and first.min() >= 0 and first.max() < DENSE * len(first):
+        table = np.empty(first.max() + 1, np.intp)
+        table[first[::-1]] = rows[::-1]
+        earliest = table[first]
+        return (np.cumsum(earliest == rows) - 1)[earliest]
+    return rows if np.diff(np.sort(first)).all() else pd.factorize(first)[0]
+
+
+def renumber(codes: Codes) -> tuple[Codes, Codes]:
+    """The codes that occur, in order, and each one's place among those."""
+    if codes.max(initial=0) > DENSE * len(codes):
+        return np.unique(codes, return_inverse=True)
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
+
+
+def in_order(codes: Codes) -> Codes:
+    """The rows by their code. Small integers get a radix sort."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
 
 
 def first_rows(groups: Codes) -> Codes:
@@ -121,4 +157,4 @@ def means(groups: Codes, values: Numbers, size: int = 0) -> Numbers:
 
 def optional(value: float) -> float | None:
     """A figure for a result, which never holds NaN."""
-    return float(value) if np.isfinite(value) else None
+    return float(value) if math.isfinite(value) else None

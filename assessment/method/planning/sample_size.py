@@ -6,7 +6,7 @@ from math import ceil, sqrt
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from assessment.method.design import (
     FEWEST_CONTROLS,
@@ -229,9 +229,7 @@ class Study:
             np.array(sqrt(assumed)), np.array(units - 1.0), self.method, self.systems
         )
         # The test's threshold comes from the error that it assumes, but power from the true error.
-        return float(
-            gap + stats.norm.ppf(uncertainty.POWER) * (sqrt(true_variance) - sqrt(assumed))
-        )
+        return float(gap + special.ndtri(uncertainty.POWER) * (sqrt(true_variance) - sqrt(assumed)))
 
 
 def plan(

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from assessment.method.columns import Codes, Flags, Numbers, combine, means, optional, ratio, sums
+from assessment.method.columns import (
+    Codes,
+    Flags,
+    Numbers,
+    combine,
+    in_order,
+    means,
+    optional,
+    ratio,
+    sums,
+)
 from assessment.method.quality.evidence import by_item
 from assessment.method.rating_arrays import Ratings
 
@@ -74,7 +84,8 @@ def longest_runs(ratings: Ratings) -> list[int]:
     """Within a HIT, by position, or else in the order of the rows."""
     rows = np.flatnonzero(ratings.once)
     sitting = combine(ratings.assessor[rows], ratings.hit[rows])
-    order = np.lexsort((ratings.position[rows], sitting))
+    order = in_order(pd.factorize(ratings.position[rows], sort=True, use_na_sentinel=False)[0])
+    order = order[in_order(sitting[order])]
     rows, sitting = rows[order], sitting[order]
     changed = (np.diff(sitting, prepend=-1) != 0) | (np.diff(ratings.score[rows], prepend=-1) != 0)
     starts = np.flatnonzero(changed)

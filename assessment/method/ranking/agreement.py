@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from assessment.method.columns import Codes, Flags, Numbers, combine, first_rows, sums
+from assessment.method.columns import (
+    Codes,
+    Flags,
+    Numbers,
+    combine,
+    first_rows,
+    in_order,
+    renumber,
+    sums,
+)
 from assessment.method.rating_arrays import Ratings
 from assessment.method.result import Agreement
 
@@ -13,17 +22,17 @@ def agreement(ratings: Ratings, z: Numbers, kept: Flags) -> Agreement | None:
     """Over systems' captions alone: controls are easy to agree on, and would flatter it."""
     rows = np.flatnonzero(ratings.of_kind("system") & kept[ratings.assessor])
     # A rating that is credited to several systems counts once, under the first of them.
-    rows = rows[np.argsort(ratings.system[rows], kind="stable")]
+    rows = rows[in_order(ratings.system[rows])]
     rows = rows[first_rows(combine(np.zeros(len(rows), np.intp), ratings.rating[rows]))]
     caption = combine(ratings.system[rows], ratings.video[rows])
     distinct = first_rows(combine(caption, ratings.assessor[rows]))
     rows, caption = rows[distinct], caption[distinct]
     shared = np.bincount(caption)[caption] > 1
-    rows, caption = rows[shared], np.unique(caption[shared], return_inverse=True)[1]
+    rows, caption = rows[shared], renumber(caption[shared])[1]
     captions = int(caption.max(initial=-1)) + 1
     if captions < FEWEST_CAPTIONS or not np.ptp(ratings.score[rows]) or np.ptp(z[rows]) < 1e-9:
         return None
-    people = len(np.unique(ratings.assessor[rows]))
+    people = int(np.count_nonzero(ratings.count(rows)))
     return Agreement(alpha(caption, ratings.score[rows]), alpha(caption, z[rows]), captions, people)
 
 

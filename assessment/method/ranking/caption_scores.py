@@ -50,8 +50,8 @@ class Captions:
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(
             {
-                "system": np.array(self.names, object)[self.system],
-                "video": np.array(self.videos, object)[self.video],
+                "system": pd.Index(self.names).take(self.system),
+                "video": pd.Index(self.videos).take(self.video),
                 "raw": self.raw,
                 "z": self.z,
                 "ratings": self.ratings,
@@ -96,13 +96,11 @@ def average_ratings(
     # However many rows a rating has, it counts once for a system.
     distinct = columns.first_rows(columns.combine(ratings.rating[rows], system))
     rows = rows[distinct]
-    present, system = np.unique(system[distinct], return_inverse=True)
+    present, system = columns.renumber(system[distinct])
     names = [ordered[code] for code in present if code < len(ordered)]
     has_human = len(names) < len(present)
 
-    keys, caption = np.unique(
-        system * len(ratings.videos) + ratings.video[rows], return_inverse=True
-    )
+    keys, caption = columns.renumber(system * len(ratings.videos) + ratings.video[rows])
     captions = Captions(
         names=[*names, human_name(names)] if has_human else names,
         videos=ratings.videos,
@@ -114,7 +112,7 @@ def average_ratings(
         ratings=np.bincount(caption),
         apart=sum((roles or {}).get(name) == Role.OUT_OF_COMPETITION for name in names),
     )
-    assessor = np.unique(ratings.assessor[rows], return_inverse=True)[1]
+    assessor = columns.renumber(ratings.assessor[rows])[1]
     stage = None if ratings.stage is None else ratings.stage[rows]
     if ratings.screen is None:
         return captions, Credits(caption, assessor, z[rows], stage=stage, row=rows)

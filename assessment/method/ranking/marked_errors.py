@@ -8,7 +8,7 @@ not symmetric. They are those of a count or a share from the plain sample that w
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from assessment.method.columns import Codes, Flags, Numbers, ratio, sums
 from assessment.method.ranking.caption_scores import average_ratings
@@ -69,7 +69,7 @@ def _ratios(
 
 def _discount(freedom: float, level: float) -> float:
     """What a sample is worth when its variance is known only roughly."""
-    return float(stats.norm.isf(level / 2) / stats.t.isf(level / 2, freedom)) ** 2
+    return float(special.ndtri(level / 2) / special.stdtrit(freedom, level / 2)) ** 2
 
 
 def _share_interval(
@@ -79,8 +79,9 @@ def _share_interval(
         return None
     size = min(captions, share * (1 - share) / variance) if variance > 1e-12 else captions
     size *= _discount(freedom, level)
-    low = stats.beta.ppf(level / 2, share * size, (1 - share) * size + 1) if share > 0 else 0
-    high = stats.beta.isf(level / 2, share * size + 1, (1 - share) * size) if share < 1 else 1
+    some, none = share * size, (1 - share) * size
+    low = special.betaincinv(some, none + 1, level / 2) if share > 0 else 0
+    high = special.betainccinv(some + 1, none, level / 2) if share < 1 else 1
     return float(low), float(high)
 
 
@@ -91,5 +92,5 @@ def _count_interval(
         return None
     size = min(exposure, rate / variance) if variance > 1e-12 else exposure
     size *= _discount(freedom, level)
-    low = stats.gamma.ppf(level / 2, rate * size) if rate > 0 else 0
-    return float(low / size), float(stats.gamma.isf(level / 2, rate * size + 1) / size)
+    low = special.gammaincinv(rate * size, level / 2) if rate > 0 else 0
+    return float(low / size), float(special.gammainccinv(rate * size + 1, level / 2) / size)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from assessment.method import columns
+from assessment.method.columns import renumber
 from assessment.method.ranking.caption_scores import Captions, Credits
 from assessment.method.ranking.estimates import Estimate, Rules
 from assessment.method.ranking.families import Families
@@ -64,7 +65,7 @@ def on_filter(
         yield "Time against video length was not checked: the ratings do not give both."
     rated = ratings.of_kind("system", "repeat")
     kept = np.array([verdict.kept for verdict in verdicts])[ratings.assessor]
-    lost = np.setdiff1d(ratings.system[rated], ratings.system[rated & kept])
+    lost = np.setdiff1d(*(renumber(ratings.system[rows])[0] for rows in (rated, rated & kept)))
     if kept.any() and len(lost):
         yield f"No kept assessor rated {name_some(ratings.systems[code] for code in lost)}."
 
@@ -119,7 +120,7 @@ def on_captions(captions: Captions, errors: Errors, across_stages: bool = False)
             f"The error of {name_some(captions.names[code] for code in unmeasured)} is unknown, "
             "for want of a second video or assessor: no interval, and no guarded test."
         )
-    videos = len(np.unique(captions.video[captions.system < systems]))
+    videos = len(renumber(captions.video[captions.system < systems])[0])
     fewest = int(captions.counts[:systems].argmin())
     if captions.counts[fewest] < videos and not across_stages:
         yield (

@@ -7,7 +7,7 @@ that over videos, less what both count, and never below either.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special, stats
+from scipy import sparse, special
 
 from assessment.method.columns import Codes, Numbers, combine, first_rows, ratio, sums
 from assessment.method.ranking.caption_scores import Captions, Credits
@@ -126,14 +126,19 @@ def cross_products(unit: Codes, system: Codes, values: Numbers, size: int) -> Nu
     return np.asarray((table.T @ table).toarray(), np.float64)
 
 
+def t_above(chance: Numbers | float, freedom: Numbers | float) -> Numbers:
+    """The t that is exceeded with this chance."""
+    return -np.asarray(special.stdtrit(freedom, chance), np.float64)
+
+
 def margin(error: Numbers, freedom: Numbers, level: Numbers | float = LEVEL) -> Numbers:
     """Half the width of a 95% interval. Looks make `level` stricter."""
-    return np.asarray(error * stats.t.isf(level / 2, freedom))
+    return np.asarray(error * t_above(level / 2, freedom))
 
 
 def two_sided_p(gap: Numbers, error: Numbers, freedom: Numbers, videos: Codes) -> Numbers:
     """The t-test's p. It is 1 where there is no gap, or no error to measure it against."""
-    p = 2 * stats.t.sf(gap / np.maximum(error, NO_ERROR), freedom)
+    p = 2 * special.stdtr(freedom, -gap / np.maximum(error, NO_ERROR))
     # A gap that is the same on every video has no t statistic, so use the sign test.
     p = np.where(error <= NO_ERROR, 0.5 ** (videos - 1), p)
     return np.where((gap > NO_ERROR) & np.isfinite(p), p, 1.0)
@@ -151,6 +156,6 @@ def detectable_gap(
         level, error = LEVEL, error * np.sqrt(np.pi / 3)
     else:
         level = share_of_error * LEVEL / (systems * (systems - 1))
-    critical = stats.t.isf(level, freedom)
+    critical = t_above(level, freedom)
     # Only the noncentral t is close enough with few degrees of freedom.
     return np.asarray(error * special.nctdtrinc(freedom, 1 - POWER, critical))

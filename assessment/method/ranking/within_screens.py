@@ -14,7 +14,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from assessment.method.columns import Codes, Flags, Numbers, combine, first_rows, means, ratio, sums
 from assessment.method.ranking.caption_scores import Captions, Credits
@@ -90,7 +89,8 @@ class Screens:
 def linked(z: Numbers) -> bool:
     """Whether rows with several systems lead from each system to every other."""
     present = np.isfinite(z)
-    return bool(connected_components(present.T.astype(float) @ present)[0] == 1)
+    meet = (present.T.astype(float) @ present > 0) | np.eye(z.shape[1], dtype=bool)
+    return bool(len(meet) and np.linalg.matrix_power(meet, len(meet)).all())
 
 
 def screens_in(captions: Captions, credits: Credits, late: Collection[str] = ()) -> Screens | None:

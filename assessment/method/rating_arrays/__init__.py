@@ -202,7 +202,7 @@ def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
         (screen, no_screen), (slot, no_slot) = _counter(frame, "screen"), _counter(frame, "slot")
         alone = np.where(no_screen | no_slot, rows + 1, 0)
         return columns.combine(assessor, number_hits(frame), screen, slot, alone)
-    item, items = pd.factorize(frame["item"])
+    item, items = columns.distinct(frame["item"])
     if len(items) == len(rows):
         return rows
     blank = np.append(items.to_numpy(object) == "", True)[item]

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from math import ceil
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from assessment.method.design import USUAL_ROUNDS
 from assessment.method.ranking.spending import nominal_level
-from assessment.method.ranking.uncertainty import POWER
+from assessment.method.ranking.uncertainty import POWER, t_above
 from captioning.support.significance import LEVEL
 
 # What looking without end would add to a fixed plan's size. Six looks add 15%.
@@ -42,12 +42,10 @@ def expected_share(
     strictest = LEVEL / (systems * (systems - 1) / 2)
 
     def critical(level: float, share: float) -> float:
-        return float(stats.t.isf(level / 2, max((assessors or np.inf) * share - 1, 1)))
+        return float(t_above(level / 2, max((assessors or np.inf) * share - 1, 1)))
 
     # In units of a gap's error at the greatest size.
-    gap = (critical(strictest, 1 / _growth(rounds)) + stats.norm.ppf(POWER)) * _growth(
-        rounds
-    ) ** 0.5
+    gap = (critical(strictest, 1 / _growth(rounds)) + special.ndtri(POWER)) * _growth(rounds) ** 0.5
     noise = np.random.default_rng(0).normal(0, (2 * rounds) ** -0.5, (rounds, STUDIES, systems))
     totals = np.cumsum(noise - apart * gap * np.arange(systems) / rounds, axis=0)
     schedule = tuple((look / rounds, look) for look in range(1, rounds + 1))

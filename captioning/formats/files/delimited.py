@@ -25,17 +25,17 @@ class DelimitedText:
         self.name = name
         text = text.replace("\r", "\n") if ends_lines_with_cr(text) else text
         _check_width(name, text)
-        text = LONE_CR.sub(HIDDEN_CR, text)
+        text = LONE_CR.sub(HIDDEN_CR, text) if "\r" in text else text
         if declared := SEP_LINE.match(text):
             text = "\n" + text[declared.end() :]
         self.delimiters = declared[1] if declared else _by_likelihood(text[:SAMPLE_LENGTH])
         self._tabs_are_quoted = "\t" in text and _quotes_enclose_cells(text)
         # StringIO would hold four bytes for each character.
-        self._data = text.encode()
+        self.data = text.encode()
 
     def rows(self, delimiter: str, strict: bool = True) -> Iterator[list[str]]:
         """Every row, blank ones too, so that a row's place gives its number."""
-        lines = io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8", newline="\n")
+        lines = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="\n")
         bare = delimiter == "\t" and not self._tabs_are_quoted
         reader = csv.reader(
             lines,

@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -37,6 +37,7 @@ class Table:
     skipped: int  # rows above the data
     source: RowSource
     is_sheet: bool = False
+    data: bytes = field(default=b"", repr=False)  # a text file's, as UTF-8
 
     def where(self, number: int) -> str:
         return f"{self.name}, row {number}"
@@ -134,7 +135,7 @@ def parse_table(name: str, text: str, aliases: Aliases) -> Table:
     ]
     # One known word is too little to overrule the likeliest delimiter: a caption may hold it.
     best = max(readings, key=lambda table: len(table.positions))
-    return best if len(best.positions) > 1 else readings[0]
+    return replace(best if len(best.positions) > 1 else readings[0], data=delimited.data)
 
 
 @lru_cache(maxsize=1024)
