@@ -22,10 +22,12 @@ PLAIN_ID = r"[A-Za-z0-9_-]{1,40}"
 
 
 def to_frame(table: Table, path: Path | None = None) -> pd.DataFrame:
-    """The columns of `table.positions`, as text. That is in categories if it was read at speed.
+    """The columns of `table.positions`, as text. `path` is only for callers of 0.1.0."""
+    return compact_frame(table).astype(object)
 
-    The table holds its file's content, so `path` is only for callers of 0.1.0.
-    """
+
+def compact_frame(table: Table) -> pd.DataFrame:
+    """As `to_frame`, but text may be in categories: quick to score, and awkward to edit."""
     frame = read_regular(table)
     if frame is None:
         numbers, cells = table.columns()

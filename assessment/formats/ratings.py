@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from assessment.formats.appraise import is_appraise, read_appraise
-from assessment.formats.numbered_rows import naming, to_frame
+from assessment.formats.numbered_rows import compact_frame, naming
 from assessment.formats.wide import KEYS, read_wide, turn_round
 from assessment.method import columns
 from assessment.method.questions import OVERALL
@@ -77,7 +77,6 @@ def read_ratings(
 def _read(
     path: Path, languages: str | None, questions: Sequence[str], reverse: Sequence[str]
 ) -> pd.DataFrame:
-    """Text may be in categories, which are quick to score but awkward to edit."""
     table = open_table(path)
     with naming(table.name):
         if questions or reverse:
@@ -112,7 +111,7 @@ def open_table(path: Path) -> Table:
 
 def with_columns(table: Table, path: Path, required: tuple[str, ...]) -> pd.DataFrame:
     require(table, required)
-    return to_frame(table, path)
+    return compact_frame(table)
 
 
 def require(table: Table, required: tuple[str, ...]) -> None:

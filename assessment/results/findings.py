@@ -26,11 +26,12 @@ from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of
 from captioning.errors import UserError
 from captioning.metrics.analysis.correlation import Trust, correlate
-from captioning.metrics.scores import Scores
-from captioning.metrics.settings import QUICK
+from captioning.metrics.scores import COLUMNS, Scores
+from captioning.metrics.settings import QUICK, chosen_metrics
 from captioning.metrics.systems import collected_notes, corpus_table
 from captioning.prompted.asking import Asker
 from captioning.scores.stored_scores import (
+    NOT_COMPUTED,
     keep_options,
     metric_options,
     scores_stamp,
@@ -117,6 +118,15 @@ class Findings:
         """Those on which a kept assessor rated a system."""
         captions = self.result.captions
         return set(captions["video"][~captions["human"]].unique())
+
+    def awaits(self, metrics: Iterable[str]) -> bool:
+        """Whether any of these is yet to be computed."""
+        names = [name for metric in chosen_metrics(metrics) for name in COLUMNS[metric]]
+        return any(
+            name not in own.corpus or own.unavailable.get(name) == NOT_COMPUTED
+            for own in self.scores.values()
+            for name in names
+        )
 
     def rated_captions(self) -> pd.DataFrame:
         """A row for each rated caption: system, video, raw, z, ratings, and `metric:NAME`s."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from captioning.metrics.ngrams import bleu, stanford
 from captioning.metrics.ngrams.cider import Cider
 from captioning.metrics.ngrams.index import Floats, NgramIndex, Sentences, Tokens
 from captioning.metrics.ngrams.java import JavaError, java_available
-from captioning.metrics.ngrams.meteor import Meteor
+from captioning.metrics.ngrams.meteor import MOST_WORDS, Meteor
 from captioning.metrics.ngrams.rouge import Rouge
 from captioning.metrics.ngrams.tokenizer import tokenize
 from captioning.metrics.scores import Scores, corpus_scores, in_order, overall
@@ -31,6 +32,7 @@ __all__ = ["Evaluator", "Scores", "java_available", "overall"]
 
 NEEDS_JAVA = "needs Java"
 NO_SCORE = "no score"
+TOO_LONG = "too long"
 
 
 class Evaluator:
@@ -126,7 +128,13 @@ class Evaluator:
             del statistics["CIDEr"]
             unavailable["CIDEr"] = "undefined"
             notes.append("CIDEr is undefined for one video: its weights compare videos.")
-        if "meteor" in self.metrics:
+        if "meteor" in self.metrics and (words := fmean(map(len, tokens))) > MOST_WORDS:
+            unavailable["METEOR"] = TOO_LONG
+            notes.append(
+                f"METEOR is left out: captions average {words:,.0f} words. It was tuned on "
+                f"sentences, and beyond {MOST_WORDS} words it can take seconds for each reference."
+            )
+        elif "meteor" in self.metrics:
             try:
                 statistics["METEOR"] = self._meteor_statistics(tokens)
             except JavaError as error:

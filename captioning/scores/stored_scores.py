@@ -13,7 +13,7 @@ from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of, footage_of, references_of, scored_split
 from captioning.errors import UserError, name_some
 from captioning.metrics.cautions import coverage
-from captioning.metrics.evaluator import NEEDS_JAVA, NO_SCORE, Evaluator
+from captioning.metrics.evaluator import NEEDS_JAVA, NO_SCORE, TOO_LONG, Evaluator
 from captioning.metrics.learned.options import Means, MetricOptions
 from captioning.metrics.ngrams.index import Floats
 from captioning.metrics.ngrams.java import java_available
@@ -216,7 +216,9 @@ def _compute(
                 for key, s in evaluator.score_all(some).items()
             }
             # Java may work next time.
-            worked = [row for row in new.values() if "METEOR" not in row.unavailable]
+            worked = [
+                row for row in new.values() if row.unavailable.get("METEOR") in (None, TOO_LONG)
+            ]
             StoredScore.objects.bulk_create(worked, ignore_conflicts=True)
             rows |= new
             progress("Systems scored", len(rows), len(systems))

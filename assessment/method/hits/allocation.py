@@ -1,7 +1,6 @@
 """Deal the systems' captions into HITs of even size, with equal shares for the systems."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +19,14 @@ def deal(items: Sequence[PlannedItem], hits: int, dice: Dice) -> list[list[Plann
     Going round the HITs with one system after another gives shares equal to within one item.
     Swaps then mend what shared captions upset, and send a video's captions to different HITs.
     """
-    dealt = sorted(dice.shuffled(items), key=lambda item: (-len(item.systems), item.systems))
-    table = _Table(dealt, hits)
+    groups = sorted({item.systems for item in items}, key=lambda own: (-len(own), own))
+    group, video = (
+        _numbered([i.systems for i in items], groups),
+        _numbered([i.video for i in items]),
+    )
+    order = dice.permutation(len(items))
+    order = order[np.argsort(group[order], kind="stable")]
+    table = _Table(groups, group[order], video[order], hits)
     suspects = set(range(hits))
     for _ in range(ROUNDS if hits > 1 else 0):
         uneven = [hit for hit in sorted(suspects) if table.is_uneven(hit)]
@@ -31,7 +36,12 @@ def deal(items: Sequence[PlannedItem], hits: int, dice: Dice) -> list[list[Plann
         for hit, partner in zip(uneven, partners, strict=True):
             table.even_out(hit, partner)
         suspects = {*uneven, *partners}
-    return [[dealt[index] for index in hand] for hand in table.hands]
+    return [[items[index] for index in order[hand].tolist()] for hand in table.hands]
+
+
+def _numbered(values: Sequence[Hashable], order: Sequence[Hashable] = ()) -> NDArray[np.int_]:
+    numbers = {value: number for number, value in enumerate(order or dict.fromkeys(values))}
+    return np.fromiter(map(numbers.__getitem__, values), np.int_, len(values))
 
 
 def even_out_time(
@@ -62,17 +72,20 @@ def even_out_time(
 class _Table:
     """`hands` has each HIT's item numbers. All sums are whole numbers, so every machine agrees."""
 
-    def __init__(self, items: Sequence[PlannedItem], hits: int) -> None:
-        self.hands = [np.arange(hit, len(items), hits) for hit in range(hits)]
+    def __init__(
+        self,
+        groups: Sequence[tuple[str, ...]],
+        group: NDArray[np.int_],
+        video: NDArray[np.int_],
+        hits: int,
+    ) -> None:
+        """Each item has a video, and one of the `groups` of systems."""
+        self.hands = [np.arange(hit, len(group), hits) for hit in range(hits)]
         self.comparisons = 0
-        systems = sorted({system for item in items for system in item.systems})
-        groups = {group: row for row, group in enumerate(dict.fromkeys(i.systems for i in items))}
-        credits = np.array([[system in group for system in systems] for group in groups], float)
-        self._credits = credits[[groups[item.systems] for item in items]]
-        captions = Counter(item.video for item in items)
-        numbers = {video: number for number, video in enumerate(captions)}
-        self._videos = np.array([numbers[item.video] for item in items])
-        self._allowed = np.array([-(-captions[item.video] // hits) for item in items])
+        systems = sorted(set[str]().union(*groups))
+        self._credits = np.array([[s in own for s in systems] for own in groups], float)[group]
+        self._videos = video
+        self._allowed = -(-np.bincount(video)[video] // hits)
 
     def is_uneven(self, hit: int) -> bool:
         hand = self.hands[hit]

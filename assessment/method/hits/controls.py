@@ -3,14 +3,17 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from statistics import median
+
+import numpy as np
 
 from assessment.method.design import Design, Kind, Method
 from assessment.method.hits.degrading import degrade
 from assessment.method.hits.items import Clip, PlannedItem, Sentence
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
-from assessment.method.text.words import WORD, wording, words
+from assessment.method.text.words import WORD, wording, wordings, words
 from captioning.errors import UserError, count, name_some
 
 FAR_SHORTER = 3
@@ -58,8 +61,11 @@ class Controls:
         self._source = f"caption by the anchor {anchor}" if anchor else "reference"
         self._clips = {clip.video: clip for clip in (*pool, *sample)}
         self._good = {video: good_captions(clip, anchor) for video, clip in self._clips.items()}
-        sentences = (Sentence(video, text) for video, good in self._good.items() for text in good)
-        self._sentences = sorted(dice.shuffled(sentences), key=lambda sentence: len(sentence.text))
+        self._truths = cache(self._truths_of)
+        sentences = [Sentence(video, text) for video, good in self._good.items() for text in good]
+        order = dice.permutation(len(sentences))
+        lengths = np.array([len(text) for _, text in sentences], np.intp)[order]
+        self._sentences = [sentences[n] for n in order[np.argsort(lengths, kind="stable")].tolist()]
         if not self._sentences:
             raise nothing_to_use(self._clips.values(), anchor)
 
@@ -106,7 +112,7 @@ class Controls:
         )
 
     def _mismatches(self, items: Sequence[PlannedItem]) -> list[PlannedItem]:
-        taken = {wording(item.caption) for item in items}
+        taken = set(wordings([item.caption for item in items]))
         busy = {item.video for item in items}
         found: list[PlannedItem] = []
         while True:
@@ -138,7 +144,7 @@ class Controls:
             for _, index in turns[: self._design.controls]
         ]
 
-    def _truths(self, video: str) -> list[str]:
+    def _truths_of(self, video: str) -> list[str]:
         return list(dict.fromkeys([*self._good[video], *self._clips[video].references]))
 
 

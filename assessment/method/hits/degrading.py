@@ -7,7 +7,7 @@ from itertools import chain, islice
 from assessment.method.hits.items import Sentence
 from assessment.method.hits.seeds import Dice
 from assessment.method.text.display import SENTENCE_ENDS
-from assessment.method.text.words import WORD, is_unspaced, wording
+from assessment.method.text.words import WORD, is_unspaced, wording, wordings
 
 TRIES = 60
 
@@ -78,7 +78,7 @@ def degrade(
             changed = sum(a.lower() != b.lower() for a, b in zip(old, run, strict=True))
             if changed > most_changed:
                 damaged = parsed.with_run(start, run)
-                if wording(damaged) not in map(wording, (original.text, *unlike)):
+                if wording(damaged) not in wordings((original.text, *unlike)):
                     best, most_changed = damaged, changed
             if most_changed == length:
                 break

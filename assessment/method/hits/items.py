@@ -1,15 +1,15 @@
 """What goes into building HITs, and what comes out."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from statistics import fmean
 from typing import NamedTuple
 
 from assessment.method.design import Kind
 from assessment.method.text.display import shown
-from assessment.method.text.words import word_count, wording
+from assessment.method.text.words import word_count, wordings
 
 # Assumed for videos given by address, whose length dacap never learns.
 TYPICAL_VIDEO_SECONDS = 15.0
@@ -62,18 +62,23 @@ def screens_of(hit: Sequence[PlannedItem]) -> list[list[PlannedItem]]:
 
 def system_items(sample: Sequence[Clip], uniform: bool = True) -> list[PlannedItem]:
     """The distinct captions to rate, each credited to all the systems that gave it."""
-    items = []
+    items: list[PlannedItem] = []
+    alone = cache(lambda system: (system,))
     for clip in sample:
+        systems = sorted(clip.captions)
+        texts = [clip.captions[system] for system in systems]
+        keys = wordings(texts)
+        if len(set(keys)) == len(keys):
+            items += map(partial(PlannedItem, Kind.SYSTEM, clip.video), texts, map(alone, systems))
+            continue
         givers: dict[object, list[str]] = {}
-        keys = {system: wording(clip.captions[system]) for system in sorted(clip.captions)}
-        alike = Counter(keys.values())
-        for system, key in keys.items():
+        for system, text, key in zip(systems, texts, keys, strict=True):
             # The displayed text is slow to compute, and matters only where the words are equal.
-            look = shown(clip.captions[system], uniform) if alike[key] > 1 else key
+            look = shown(text, uniform) if keys.count(key) > 1 else key
             givers.setdefault(look, []).append(system)
         items += [
-            PlannedItem(Kind.SYSTEM, clip.video, clip.captions[systems[0]], tuple(systems))
-            for systems in givers.values()
+            PlannedItem(Kind.SYSTEM, clip.video, clip.captions[own[0]], tuple(own))
+            for own in givers.values()
         ]
     return items
 

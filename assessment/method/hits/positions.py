@@ -6,6 +6,7 @@ one position as at another, even though the two of a pair are far apart whicheve
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import eq
 
 from assessment.method.hits.items import PlannedItem
 from assessment.method.hits.seeds import Dice
@@ -59,8 +60,11 @@ class _Ring:
     def separate_videos(self) -> None:
         """Move items away from neighbours on the same video, where some swap allows it."""
         videos = [self._videos[item] for item in self.seated]
+        after = [*videos[1:], videos[0]]
+        if not any(map(eq, videos, after)):
+            return
         for seat in range(self._size):
-            if videos[seat] in (videos[seat - 1], videos[(seat + 1) % self._size]):
+            if videos[seat] in (videos[seat - 1], after[seat]):
                 self._move(self.seated[seat])
 
     def _move(self, item: int) -> None:

@@ -4,6 +4,9 @@ import random
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 T = TypeVar("T")
 
 
@@ -21,3 +24,8 @@ class Dice:
 
     def shuffled(self, things: Iterable[T]) -> list[T]:
         return sorted(things, key=lambda _: self._random())
+
+    def permutation(self, size: int) -> NDArray[np.intp]:
+        """The order that `shuffled` would give so many things, found faster when they are many."""
+        draws = np.fromiter(iter(self._random, None), np.float64, size)
+        return np.argsort(draws, kind="stable")

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 # Thai, Lao, Tibetan, Myanmar and Khmer
 SOUTHEAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
@@ -46,19 +48,27 @@ def wording(caption: str) -> bytes:
     return caption.upper().encode().translate(None, _ASCII_SIGNS)
 
 
+def wordings(captions: Sequence[str]) -> list[bytes]:
+    """Each one's `wording`, several times faster."""
+    joined = "\0".join(captions)
+    if not joined.isascii() or joined.count("\0") != len(captions) - 1:
+        return [wording(caption) for caption in captions]
+    return joined.encode().upper().translate(None, _ASCII_SIGNS[1:]).split(b"\0")
+
+
 def is_unspaced(caption: str) -> bool:
-    unspaced = len(_UNSPACED_CHARACTER.findall(caption))
+    unspaced = 0 if caption.isascii() else len(_UNSPACED_CHARACTER.findall(caption))
     return unspaced > 0 and 2 * unspaced > len(words(caption))
 
 
 def content_words(caption: str) -> frozenset[str]:
     """The words that carry meaning, with English endings cut so that 'dogs' meets 'dog'."""
-    return frozenset().union(*map(_content_of, set(caption.lower().split())))
+    return frozenset(chain.from_iterable(map(_content_of, caption.lower().split())))
 
 
 @lru_cache(maxsize=65536)
-def _content_of(token: str) -> frozenset[str]:
-    return frozenset(_stem(word) for word in words(token) if word not in _FUNCTION_WORDS)
+def _content_of(token: str) -> tuple[str, ...]:
+    return tuple(_stem(word) for word in words(token) if word not in _FUNCTION_WORDS)
 
 
 def _stem(word: str) -> str:

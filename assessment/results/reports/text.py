@@ -145,6 +145,13 @@ def ranking(result: Result, metrics: Metrics) -> str:
     return table([header, *rows]) if rows else ""
 
 
+def render_metrics(metrics: Metrics) -> str:
+    """On their own, for when the ranking has gone ahead."""
+    names = list(dict.fromkeys(name for scores in metrics.values() for name in scores))
+    rows = ([system, *(own.get(name, "-") for name in names)] for system, own in metrics.items())
+    return plain_table(["System", *names], rows)
+
+
 def tests(result: Result) -> Iterable[str]:
     guarded = result.method == "guarded" or result.rounds is not None
     if result.pairs and guarded:

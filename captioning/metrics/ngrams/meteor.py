@@ -23,6 +23,8 @@ WIDTH = 23
 
 # The time limit holds for each batch, so it need not grow with the dataset.
 BATCH = 200
+# In a system's mean caption. The alignment's time grows faster than the square of the length.
+MOST_WORDS = 400
 
 
 class Meteor:

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from assessment.campaigns.creating import find_campaign
-from assessment.results.findings import campaign_scores
+from assessment.results.findings import campaign_findings, campaign_scores
 from assessment.results.reports.exports import ALL_EXPORTS, export, exports_of
 from dacap.management.campaign_options import add_reading_options
 from dacap.management.command import DacapCommand
@@ -29,9 +29,23 @@ class Command(DacapCommand):
 
     def handle(self, **options: Any) -> None:
         campaign = find_campaign(options["name"])
-        campaign_scores(campaign, options["metrics"].split(","), self.progress)
-        for name in options["files"] or exports_of(campaign):
-            content = export(campaign, name, options["method"], options["question"])
-            options["out"].mkdir(parents=True, exist_ok=True)
-            (options["out"] / name).write_bytes(content)
-            self.stdout.write(str(options["out"] / name))
+        metrics, folder = options["metrics"].split(","), options["out"]
+        names = options["files"] or exports_of(campaign)
+
+        def write() -> None:
+            for name in names:
+                content = export(campaign, name, options["method"], options["question"])
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+
+        first = campaign_findings(campaign, options["method"])
+        awaited = first.awaits(metrics)
+        write()
+        self.stdout.write("\n".join(str(folder / name) for name in names))
+        self.stdout.flush()
+        # People's scores never wait for a metric.
+        if awaited:
+            self.note("People's scores are written. The files are written again with the metrics.")
+            campaign_scores(campaign, metrics, self.progress)
+            if campaign_findings(campaign, options["method"]).stamp != first.stamp:
+                write()

@@ -1,7 +1,9 @@
+import io
 import json
 from statistics import fmean, stdev
 
 import pytest
+from django.core.management import call_command
 
 from assessment.campaigns.creating import create_campaign
 from assessment.campaigns.estimate import estimate_campaign
@@ -10,6 +12,7 @@ from assessment.collection.offering import claim_hit
 from assessment.collection.saving import Answer, save_rating
 from assessment.results.findings import campaign_findings, campaign_result
 from captioning.datasets.importing import store_captions, store_references
+from captioning.metrics.evaluator import Evaluator
 from captioning.models import TrainingRecord
 from captioning.scores.stored_scores import score_dataset
 from tests.fixtures import careful_score, careless_score, do_hit
@@ -138,3 +141,19 @@ def test_rating_a_captioner_on_its_training_videos_is_warned_of_at_every_step(ma
     campaign.notes = []
     do_hit(campaign)
     assert len(warnings(campaign_findings(campaign).notes)) == 1
+
+
+def test_the_ranking_and_the_files_do_not_wait_for_a_metric(
+    make_campaign, fake_java, monkeypatch, tmp_path
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    do_hit(make_campaign())
+    fake_java("exit 1")
+    monkeypatch.setattr(Evaluator, "_meteor_statistics", interrupt)
+    printed = io.StringIO()
+    for command in (["results", "study"], ["export", "study", "table.tex", "--out", tmp_path]):
+        with pytest.raises(KeyboardInterrupt):
+            call_command(*command, stdout=printed, stderr=io.StringIO())
+    assert "95% interval" in printed.getvalue() and "good" in (tmp_path / "table.tex").read_text()

@@ -141,3 +141,12 @@ def test_an_imported_metric_can_be_removed(dataset, tmp_path):
         remove_scores(dataset, "jugde")
     remove_scores(dataset, "judge")
     assert "judge" not in quick(dataset)["A"].corpus
+
+
+def test_meteor_is_left_out_of_very_long_captions_once_and_for_all(fake_java):
+    fake_java("exit 1")
+    long = {"A": dict.fromkeys(REFERENCES, "a dog runs " * 200)}
+    stored_scores(REFERENCES, long, ["meteor"])
+    scores = stored_scores(REFERENCES, long, ["bleu"])["A"]
+    assert scores.unavailable["METEOR"] == "too long"
+    assert any("average 600 words" in note for note in scores.notes)
