@@ -117,7 +117,8 @@ def ordering_rows(trust: "Trust") -> list[list[str]]:
     def pairs(metric: str, order: "Order | None") -> list[str]:
         if order is None or order.accuracy is None:
             return ["no pairs", "-"]
-        return [f"{order.accuracy:.0%} of {order.pairs:,}", shown(metric, order.gap, order.reason)]
+        gap = shown(metric, order.gap, order.reason)
+        return [f"{order.accuracy:.0%} of {order.pairs:,}", gap if gap.strip("0.") else "near 0"]
 
     return [
         [
