@@ -8,9 +8,10 @@ from django.urls import reverse
 from assessment.campaigns.creating import find_campaign
 from assessment.campaigns.options import OPTIONS
 from assessment.crowds.links import public_url
-from captioning.datasets.queries import SPLIT_NAMES, find_dataset, find_named
+from captioning.datasets.queries import find_dataset, find_named
 from captioning.errors import count
 from captioning.formats.files.spreadsheet import write_csv
+from captioning.formats.records.names import SPLIT_NAMES
 from dacap.management.campaign_options import action_adder
 from dacap.management.command import positive
 from dacap.management.commands import campaign
