@@ -104,6 +104,20 @@ def test_the_next_video_is_loaded_ahead(page, under_way, tiny_video):
     expect_scores(page, [10, 20])
 
 
+def test_the_next_video_leaves_the_line_to_the_one_on_screen(page, under_way, tiny_video):
+    assignment, link = under_way(min_watch=None)
+    shown, following = (use_video(assignment, screen, tiny_video) for screen in (2, 3))
+    held, asked = [], []
+    page.route(f"**/{shown}", lambda route: held.append(route))
+    page.on("request", lambda request: asked.append(request.url))
+    with page.expect_request(f"**/{shown}"):
+        page.goto(link, wait_until="commit")
+    page.wait_for_timeout(600)
+    assert not any(url.endswith(following) for url in asked)
+    with page.expect_request_finished(lambda request: request.url.endswith(following)):
+        held[0].continue_()
+
+
 def test_the_keyboard_is_enough_and_only_the_last_rating_can_change(page, under_way):
     page.goto(under_way()[1])
 

@@ -13,6 +13,7 @@ export class Player {
   #page;
   #onChange;
   #video = null;
+  #following;
   #ahead = null;
   #refused = false;
   #reachedEnd = false;
@@ -43,15 +44,32 @@ export class Player {
   }
 
   loadAhead(url) {
+    this.#following = url;
     if (this.#ahead?.getAttribute("src") === url) return;
     release(this.#ahead);
-    this.#ahead = url ? this.#create(url) : null;
+    this.#ahead = null;
+    this.#loadFollowing();
+  }
+
+  /** Not while the video on screen needs the line: two at once would both stall on a slow one. */
+  #loadFollowing() {
+    if (this.#ahead || !this.#following) return;
+    if (this.#video && !this.#hasEnough && !this.trouble) return;
+    this.#ahead = this.#create(this.#following);
+  }
+
+  /** Whether all that must be watched has arrived. */
+  get #hasEnough() {
+    const { buffered, duration } = this.#video;
+    const needed = Math.min(duration, this.minWatch ?? Infinity) - END_SLACK_SECONDS;
+    return buffered.length > 0 && buffered.end(buffered.length - 1) >= needed;
   }
 
   show(item) {
     const loaded = this.#ahead?.getAttribute("src") === item.video && !this.#ahead.error;
     const video = loaded ? this.#ahead : this.#create(item.video);
     if (loaded) this.#ahead = null;
+    this.#following = undefined;
     this.#item = item;
     this.#played = new Played();
     this.#trouble = new Trouble(item.video);
@@ -194,6 +212,7 @@ export class Player {
     const message = trouble ? texts["video_" + trouble] : texts.loading;
     setText(byId("video-message"), this.stuck ? message : "");
     byId("played").value = video.currentTime / video.duration || 0;
+    this.#loadFollowing();
     this.#onChange();
   }
 }
