@@ -1,4 +1,4 @@
-"""The same rush on Pearmut, another tool for human evaluation. It does not sync what it saves."""
+"""The same rush on Pearmut 1.1.6, a tool for human evaluation that does not sync its ratings."""
 
 import asyncio
 import json
@@ -17,14 +17,14 @@ ITEMS = 100
 MOST_A_SECOND = 3000
 
 
-def rush(python: Path, assessors: int, seconds: float, folder: str | None) -> float:
-    """Returns the ratings a second. `python` is that of the environment that holds Pearmut."""
+def rush(venv: Path, assessors: int, seconds: float, folder: str | None) -> float:
+    """Returns the ratings a second."""
     # It writes out a campaign's whole progress for each rating, so small campaigns favour it.
     campaigns = [f"c{n}" for n in range(int(seconds * MOST_A_SECOND / assessors / ITEMS) + 2)]
     users = [f"u{n}" for n in range(assessors)]
     with tempfile.TemporaryDirectory(dir=folder) as home:
-        _add_campaigns(python, Path(home), campaigns, users)
-        with _server(python, home) as port:
+        _add_campaigns(venv, Path(home), campaigns, users)
+        with _server(venv, home) as port:
             saved = asyncio.run(_rate(port, campaigns, users, seconds))
         logs = Path(home).glob("data/annotations/*.jsonl")
         stored = sum(len(log.read_text().splitlines()) for log in logs)
@@ -36,23 +36,23 @@ def rush(python: Path, assessors: int, seconds: float, folder: str | None) -> fl
     return rate
 
 
-def _add_campaigns(python: Path, home: Path, names: list[str], users: list[str]) -> None:
+def _add_campaigns(venv: Path, home: Path, names: list[str], users: list[str]) -> None:
     item = {"src": '<video src="clip.mp4"></video>', "tgt": {"A": "a man is slicing an onion"}}
     info = {"assignment": "task-based", "protocol": "DA", "users": users}
     for name in names:
         campaign = {"campaign_id": name, "info": info, "data": [[[item]] * ITEMS] * len(users)}
         (home / f"{name}.json").write_text(json.dumps(campaign))
-    add = [str(python.with_name("pearmut")), "add", *(f"{name}.json" for name in names)]
+    add = [str(venv / "bin/pearmut"), "add", *(f"{name}.json" for name in names)]
     subprocess.run(add, cwd=home, check=True, stdout=subprocess.DEVNULL)
 
 
 @contextmanager
-def _server(python: Path, home: str) -> Iterator[int]:
+def _server(venv: Path, home: str) -> Iterator[int]:
     # `pearmut run` starts this same application, but on every network interface.
     with socket.create_server(("127.0.0.1", 0)) as trial:
         port = trial.getsockname()[1]
     options = ["--host", "127.0.0.1", "--port", str(port), "--no-access-log"]
-    command = [str(python), "-m", "uvicorn", "pearmut.app:app", *options]
+    command = [str(venv / "bin/python"), "-m", "uvicorn", "pearmut.app:app", *options]
     with subprocess.Popen(command, cwd=home, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr

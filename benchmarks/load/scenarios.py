@@ -1,11 +1,15 @@
 """The measurements. Each ends by checking the stored ratings against the acknowledged ones."""
 
 import asyncio
+import socket
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -17,7 +21,10 @@ from assessment.models import Assignment, Campaign, Rating
 from benchmarks.load.browser import MOST_PATIENCE_SECONDS, Browser
 from benchmarks.load.crowd import Crowd, Tally
 from benchmarks.load.server import Server
+from captioning.datasets.importing_videos import video_folder
 from captioning.jobs import cancel_job, start_job
+from captioning.limits import MEGABYTE
+from captioning.support.storage import random_name
 
 
 def count_queries(campaign: Campaign) -> None:
@@ -58,8 +65,11 @@ def rush(campaign: Campaign, server: Server, assessors: int, seconds: float) -> 
     return rate
 
 
-def busy_day(campaign: Campaign, server: Server, assessors: int, seconds: float) -> None:
-    """A crowd at a human pace, while a captioner trains and a researcher reloads the results."""
+def busy_day(campaign: Campaign, server: Server, assessors: int, seconds: float) -> float:
+    """A crowd at a human pace, while a captioner trains and a researcher reloads the results.
+
+    Returns the seconds within which 95% of ratings were saved.
+    """
     crowd = Crowd(campaign, server.port, pause=8)
     job = start_job("train", campaign.dataset, model="s2vt", name="load", epochs=1000)
     while not job.done and not job.finished:
@@ -96,6 +106,28 @@ def busy_day(campaign: Campaign, server: Server, assessors: int, seconds: float)
     )
     cancel_job(job)
     _audit(crowd.tally)
+    while not job.finished:
+        time.sleep(0.1)
+        job.refresh_from_db()
+    return float(np.percentile(crowd.tally.rating_seconds, 95))
+
+
+@contextmanager
+def slow_clients(campaign: Campaign, server: Server, clients: int) -> Iterator[None]:
+    """Half stop in the midst of sending a rating, and half in the midst of reading a long video."""
+    size = 30 * MEGABYTE
+    video = default_storage.save(
+        random_name(video_folder(campaign.dataset), ".mp4"), ContentFile(bytes(size))
+    )
+    sending = f"POST {reverse('rating-save', args=['0' * 32])} HTTP/1.1\r\nContent-Length: 99"
+    reading = f"GET /{video} HTTP/1.1\r\nRange: bytes=0-{size - 1}"
+    headers = "\r\nHost: localhost\r\nContent-Type: application/json\r\n\r\n"
+    print(f"Beside {clients} slow clients:")
+    with ExitStack() as opened:
+        for number in range(clients):
+            client = opened.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            client.sendall(((reading if number % 2 else sending) + headers).encode())
+        yield
 
 
 async def _beside(crowd: Crowd, assessors: int, work: Awaitable[float]) -> float:

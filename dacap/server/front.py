@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import connection
-from granian.rsgi import HTTPProtocol, ProtocolClosed, Scope
+from granian.rsgi import HTTPProtocol, ProtocolClosed, Scope  # type: ignore[attr-defined]
 
 from assessment.site import shortcut
 from captioning import limits
