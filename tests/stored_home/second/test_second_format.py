@@ -7,11 +7,10 @@ of competition, a reworded statement, an erased assessor and an unfinished HIT.
 
 import json
 from pathlib import Path
-from zipfile import ZipFile
 
 import pytest
 
-from tests.services import environment_for, run_dacap
+from tests.stored_home.opening import opened
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "expected.json").read_text())
@@ -19,15 +18,7 @@ EXPECTED = json.loads((HERE / "expected.json").read_text())
 
 @pytest.mark.parametrize("stored", ["home.zip", "backup.zip"])
 def test_it_opens_whole(stored, tmp_path):
-    def run(*arguments):
-        done = run_dacap(environment_for(tmp_path / "home"), *arguments)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    if stored == "home.zip":
-        ZipFile(HERE / stored).extractall(tmp_path / "home")
-    else:
-        run("restore", HERE / stored)
+    run = opened(HERE / stored, tmp_path)
     result = json.loads(run("results", "second", "--json", "--metrics", "bleu"))
     rows = {row["name"]: row["z"] for row in (*result["systems"], *result["out_of_competition"])}
     assert rows == pytest.approx(EXPECTED["z"])
