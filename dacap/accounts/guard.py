@@ -13,7 +13,7 @@ from rest_framework.filters import BaseFilterBackend
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from dacap.accounts.access import visible
+from dacap.accounts.access import role_in, visible
 from dacap.accounts.checks import Call, find
 from dacap.accounts.rules import GUARDS_ITSELF, PUBLIC, RULES, Rule
 
@@ -71,11 +71,16 @@ class Visible(BaseFilterBackend):
 
 
 def why_refused(
-    request: HttpRequest, route: str = "", sent: Mapping[str, Any] | None = None
+    request: HttpRequest, route: str = "", sent: Mapping[str, Any] | None = None, thing: Any = None
 ) -> str:
-    """Why opening or posting to this route, or another of its dataset's, would fail. Else empty."""
+    """Why opening or posting to this route, or another of its dataset's, would fail. Else empty.
+
+    With `thing`, the route is about that, in whichever dataset it is.
+    """
     if (call := request.META.get(CALL)) and request.resolver_match:
         rule = RULES[route or request.resolver_match.view_name]
+        if thing:
+            call = replace(call, thing=thing, role=role_in(call.user, thing.dataset_id))
         try:
             (rule.write if sent else rule.read)(replace(call, sent=lambda: sent or {}))
         except PermissionDenied as refusal:

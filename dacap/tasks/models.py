@@ -1,11 +1,15 @@
 from datetime import datetime
+from typing import Any
 
 from django.db import models
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 from django.utils import timezone
 
 from assessment.models import Campaign
 from assessment.models.campaigns import new_token
-from captioning.models import Dataset
+from captioning.errors import UserError
+from captioning.models import Dataset, System
 from captioning.models.data import NAME_LENGTH
 
 
@@ -49,6 +53,16 @@ class Team(models.Model):
     @property
     def in_time(self) -> bool:
         return timezone.now() <= self.deadline
+
+
+@receiver(pre_save, sender=System)
+def _keep_a_teams_system(instance: System, **signal: Any) -> None:
+    """A team finds its system by name, and would otherwise lose it or be given another's."""
+    if "name" in (signal["update_fields"] or ()):
+        old = System.objects.filter(pk=instance.pk).exclude(name=instance.name).values("name")
+        teams = Team.objects.filter(task__dataset=instance.dataset_id, runs__primary=True)
+        if team := teams.filter(system__in=old).first():
+            raise UserError(f"This is the primary run of the team {team}. Rename the team instead.")
 
 
 class Run(models.Model):

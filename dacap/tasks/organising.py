@@ -1,6 +1,7 @@
 """What an organiser does: opening a task, keeping its teams, and finding the runs to rate."""
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
@@ -8,14 +9,25 @@ from django.db.models import Prefetch, QuerySet
 from assessment.campaigns.presentation import present_system
 from assessment.models import Campaign, State
 from assessment.models.campaigns import new_token
-from captioning.datasets.queries import checked_name, default_split
+from captioning.datasets.queries import captions_of, checked_name, default_split
 from captioning.datasets.renaming import rename
 from captioning.errors import UserError, count, name_some
 from captioning.models import Dataset
 from dacap.tasks.models import Run, Task, Team
-from dacap.tasks.runs import campaigns_rating, enter_primary, expected_videos
+from dacap.tasks.runs import enter_primary, expected_videos, is_rated
 
 USUAL_RUNS, MOST_RUNS, MOST_TEAMS = 4, 100, 1000
+WHEN = "such as 2031-06-30T12:00, in UTC unless it has an offset; a day alone means its end"
+
+
+def read_moment(text: str) -> datetime:
+    # Python would take the offset in 2031-06-30+02:00 for a time of day.
+    ended = re.sub(r"^([\dW-]{8}|[\dW-]{10})(?=$|[Z+-])", r"\1T23:59:59", text.strip())
+    try:
+        read = datetime.fromisoformat(ended)
+        return read.astimezone(UTC) if read.tzinfo else read.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise UserError(f"{text!r} is not a date {WHEN}.") from None
 
 
 def task_of(dataset: Dataset) -> Task:
@@ -99,15 +111,21 @@ def rename_team(team: Team, name: str) -> None:
     rating = [campaign for campaign in dataset.campaigns.all() if team.system in campaign.systems]
     for campaign in rating:
         present_system(campaign, team.system, name)
-    if not rating:
-        if system := dataset.systems.filter(name=team.system).first():
-            rename(system, name)
-        team.system = name
-    team.name = name
+    if not rating and is_rated(team):
+        raise UserError(f"A campaign of {team}'s run is being built. Rename it once that is done.")
+    system = dataset.systems.filter(name=team.system).first()
+    team.name, team.system = name, team.system if rating else name
     team.save(update_fields=["name", "system"])
+    if system:
+        rename(system, team.system)
 
 
 def extend_deadline(team: Team, until: datetime | None) -> None:
+    if until and until != team.extension and until <= team.task.deadline:
+        raise UserError(
+            f"A team's own deadline must be later than the task's, which is "
+            f"{team.task.deadline:%d %B %Y at %H:%M} UTC."
+        )
     team.extension = until
     team.save(update_fields=["extension"])
 
@@ -116,6 +134,20 @@ def renew_link(team: Team) -> None:
     """The old link stops working."""
     team.token = new_token()
     team.save(update_fields=["token"])
+
+
+@transaction.atomic
+def change_team(team: Team, name: str | None, until: datetime | None, renew: bool = False) -> None:
+    """All of it or, if one part is refused, none."""
+    extend_deadline(team, until)
+    rename_team(team, name or team.name)
+    if renew:
+        renew_link(team)
+
+
+def what_goes_with_team(team: Team) -> list[str]:
+    runs = team.runs.count()
+    return ["its link", count(runs, "run"), *[f"its system {team.system}"] * bool(runs)]
 
 
 @transaction.atomic
@@ -157,13 +189,31 @@ def late_runs(task: Task) -> tuple[Campaign, list[str]]:
 
 
 def warnings_before_rating(task: Task) -> list[str]:
-    teams = list(task.teams.all())
     there = set(task.dataset.systems.values_list("name", flat=True))
+    teams = [team for team in task.teams.all() if team.system in there]
     notes = []
-    if absent := [team.name for team in teams if team.system not in there]:
+    if absent := [team.name for team in task.teams.all() if team.system not in there]:
         notes.append(
             f"No run yet from {name_some(absent, 20)}. One that comes later can join late."
         )
-    if any(team.in_time and team.system in there and not campaigns_rating(team) for team in teams):
+    if replaced := [team.system for team in teams if _was_replaced(team)]:
+        notes.append(
+            f"The captions of {name_some(replaced, 20)} were replaced, and are not those on the "
+            "team's receipt. To rate the team's own run, first delete that system."
+        )
+    notes += [
+        f"{team} was rated as {team.system}, and has that name in a new campaign too. You can "
+        "change it in that campaign's settings."
+        for team in teams
+        if team.name != team.system
+    ]
+    if any(team.in_time and not is_rated(team) for team in teams):
         notes.append("The deadline has not passed. A primary run cannot change once it is rated.")
     return notes
+
+
+def _was_replaced(team: Team) -> bool:
+    if not (run := team.runs.filter(primary=True).first()):
+        return False
+    stored = captions_of(team.task.dataset, "all", [team.system])[team.system]
+    return any(run.captions.get(video, text) != text for video, text in stored.items())

@@ -1,6 +1,11 @@
 """Releasing a campaign's result to its teams and to the public. Later ratings do not move it."""
 
+from typing import Any
+
+from django.db.models import Q
+
 from assessment.models import Campaign
+from assessment.models.campaigns import new_token
 from assessment.results.findings import campaign_findings
 from assessment.results.reports.leaderboard import Board
 from assessment.results.reports.standings import standings_of
@@ -11,35 +16,47 @@ from dacap.tasks.models import Release, Team
 
 def release_results(
     campaign: Campaign,
-    reports: bool = True,
-    leaderboard: bool = False,
+    reports: bool | None = None,
+    leaderboard: bool | None = None,
     pseudonyms: bool | None = None,
     title: str = "",
 ) -> Release:
     """Release the result as it stands, in place of an earlier one and at the same address.
 
-    The title and the choice of pseudonyms stay as they were unless they are given.
+    Each term stays as it was unless it is given.
     """
-    if not (reports or leaderboard):
+    given = {"reports": reports, "leaderboard": leaderboard, "pseudonyms": pseudonyms}
+    terms = terms_of(campaign) | {name: on for name, on in given.items() if on is not None}
+    if not (terms["reports"] or terms["leaderboard"]):
         raise UserError("Release the teams' reports, the leaderboard, or both.")
-    standings, before = standings_of(campaign, campaign_findings(campaign)), release_of(campaign)
-    terms = {
-        "title": checked_name(title or (before.title if before else campaign.name), "leaderboard"),
-        "reports": reports,
-        "leaderboard": leaderboard,
-        "pseudonyms": bool(before and before.pseudonyms) if pseudonyms is None else pseudonyms,
-        "standings": standings,
+    terms |= {
+        "title": checked_name(title or terms["title"], "leaderboard"),
+        "standings": standings_of(campaign, campaign_findings(campaign)),
         "revision": campaign.revision,
     }
     return Release.objects.update_or_create(campaign=campaign, defaults=terms)[0]
 
 
+def terms_of(campaign: Campaign) -> dict[str, Any]:
+    """What a release takes where it is told nothing else."""
+    last = Release.objects.filter(campaign=campaign).first()
+    return {
+        "title": last.title if last else campaign.name,
+        "reports": not (last and last.leaderboard) or last.reports,
+        "leaderboard": bool(last and last.leaderboard),
+        "pseudonyms": bool(last and last.pseudonyms),
+    }
+
+
 def take_down(campaign: Campaign) -> None:
-    Release.objects.filter(campaign=campaign).delete()
+    """Its address ends. Its row stays, lest the next release show names in place of pseudonyms."""
+    Release.objects.filter(campaign=campaign).update(
+        reports=False, leaderboard=False, standings={}, token=new_token()
+    )
 
 
 def release_of(campaign: Campaign) -> Release | None:
-    return Release.objects.filter(campaign=campaign).first()
+    return Release.objects.filter(Q(reports=True) | Q(leaderboard=True), campaign=campaign).first()
 
 
 def board_of(release: Release) -> Board:

@@ -1,9 +1,11 @@
 """What a team does with its link. No message here rests on references or on another team's run."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
@@ -11,7 +13,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import QuerySet
 
-from assessment.models import Campaign, State
+from assessment.models import State
+from assessment.results.metric_jobs import LAYOUT
 from captioning import limits
 from captioning.datasets.importing import store_captions
 from captioning.datasets.media import video_url
@@ -22,6 +25,7 @@ from captioning.formats.files.spreadsheet import write_csv
 from captioning.formats.suspects import find_suspects
 from captioning.formats.systems import shift_warnings
 from captioning.models import Video
+from captioning.models.jobs import UNFINISHED
 from dacap.tasks.models import Run, Task, Team
 
 RUN_BYTES = 64 * limits.MEGABYTE
@@ -40,9 +44,14 @@ def videos_csv(task: Task, base: str) -> str:
     )
 
 
-def campaigns_rating(team: Team) -> list[Campaign]:
-    campaigns = team.task.dataset.campaigns.exclude(state=State.ARCHIVED)
-    return [campaign for campaign in campaigns if team.system in campaign.systems]
+def is_rated(team: Team) -> bool:
+    """Also while a job builds the campaign, since that may have read the run already."""
+    dataset = team.task.dataset
+    rated = dataset.campaigns.exclude(state=State.ARCHIVED).values_list("systems", flat=True)
+    jobs = dataset.jobs.filter(kind=LAYOUT, state__in=UNFINISHED)
+    awaited = (job.arguments["options"].get("systems") or [team.system] for job in jobs)
+    has_system = dataset.systems.filter(name=team.system).exists()
+    return any(team.system in systems for systems in chain(rated, awaited if has_system else ()))
 
 
 def submit_run(
@@ -62,7 +71,8 @@ def submit_run(
         try:
             captions, notes = _read(team.task, path, choice)
         except UserError as error:
-            raise UserError(str(error).replace(str(path), name)) from None
+            message = re.sub(r"--(id|text)-field", r"\1_field", str(error))
+            raise UserError(message.replace(str(path), name)) from None
     digest = hashlib.sha256(content).hexdigest()
     with _held(team):
         same = (run for run in team.runs.filter(sha256=digest) if run.captions == captions)
@@ -80,7 +90,7 @@ def submit_run(
                 videos=len(captions),
                 notes=notes,
             )
-        if primary or not (team.runs.filter(primary=True).exists() or campaigns_rating(team)):
+        if primary or not (team.runs.filter(primary=True).exists() or is_rated(team)):
             _make_primary(team, run)
     return run
 
@@ -136,7 +146,10 @@ def find_run(team: Team, number: int) -> Run:
 def enter_primary(run: Run) -> None:
     """Make it the team's system in the dataset, where metrics and campaigns find it."""
     team = run.team
-    store_captions(team.task.dataset, team.system, run.captions, f"{run} ({run.file})", True)
+    # Storing a caption would bring back a video that the organiser has deleted since.
+    videos = set(team.task.dataset.videos.values_list("name", flat=True))
+    captions = {video: text for video, text in run.captions.items() if video in videos}
+    store_captions(team.task.dataset, team.system, captions, f"{run} ({run.file})", True)
 
 
 def _make_primary(team: Team, run: Run) -> None:
@@ -165,5 +178,5 @@ def _refuse_late(team: Team) -> None:
 
 
 def _refuse_once_rated(team: Team) -> None:
-    if campaigns_rating(team):
+    if is_rated(team):
         raise UserError("Your primary run has gone to be rated, so it can no longer change.")

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from assessment.crowds.links import public_url
 from assessment.results.reports.tables import BLANK, signed
 from captioning.datasets.media import video_url
 from captioning.errors import count, without_flags
@@ -72,6 +73,18 @@ def may(request: HttpRequest, route: str) -> bool:
     """Whether the researcher may open that page of this dataset or, with `?do=…`, post that."""
     route, _, query = route.partition("?")
     return not why_refused(request, route, QueryDict(query))
+
+
+@register.simple_tag(takes_context=True)
+def may_post(context: RequestContext, route: str, job: Job) -> bool:
+    """For a list of jobs, which may span datasets."""
+    return not why_refused(context.request, route, {"do": route}, job)
+
+
+@register.simple_tag(takes_context=True)
+def public_link(context: RequestContext, route: str, secret: str) -> str:
+    """For someone else, who may not reach the server by the address that the researcher uses."""
+    return public_url(reverse(route, args=[secret]), context.request.build_absolute_uri("/"))
 
 
 @register.simple_tag(takes_context=True)

@@ -11,6 +11,7 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
+from assessment.method.ranking.significance import TIE
 from assessment.method.signature import Role
 from assessment.models import Campaign
 from assessment.results.reports.standings import Entry, Ranking, Score, Standings, Test
@@ -59,7 +60,9 @@ class Board:
         for table, ranking in zip(board["rankings"], self.standings["rankings"], strict=True):
             own = (row for row in table["systems"] if row["name"] == self.names[system])
             table["own"] = next(own, None)
-            table["competing"] = sum(row["place"] is not None for row in table["systems"])
+            places = [row["place"] for row in table["systems"] if row["place"]]
+            table["competing"] = len(places)
+            table["tied"] = bool(table["own"]) and places.count(table["own"]["place"]) > 1
             table["tests"] = self._tests(ranking, system)
         return board | {
             "name": self.campaign.shown_systems[system],
@@ -98,10 +101,18 @@ class Board:
             if system in self.entries
         }
 
+    def _placed(self, ranking: Ranking) -> list[tuple[int, Score]]:
+        """Equal scores share a place. The result has those by name, which pseudonyms must hide."""
+        placed: list[tuple[int, Score]] = []
+        for score in (score for score in ranking["scores"] if score["system"] in self.entries):
+            tied = placed and _tie(placed[-1][1], score)
+            placed.append((placed[-1][0] if tied else len(placed) + 1, score))
+        return sorted(placed, key=lambda one: (one[0], self.names[one[1]["system"]]))
+
     def _table(self, ranking: Ranking) -> dict[str, Any]:
-        scores = [score for score in ranking["scores"] if score["system"] in self.entries]
+        placed = self._placed(ranking)
         # Numbered afresh, so that a withdrawal leaves no gap.
-        clusters = sorted({score["cluster"] for score in scores if score["cluster"]})
+        clusters = sorted({score["cluster"] for _, score in placed if score["cluster"]})
         rows = [
             _row(score, self.names[score["system"]])
             | {"late": self.entries[score["system"]]["late"]}
@@ -110,7 +121,7 @@ class Board:
                 if score["cluster"]
                 else {}
             )
-            for place, score in enumerate(scores, 1)
+            for place, score in placed
         ]
         human = ranking["human"] and _row(ranking["human"], HUMAN)
         return {"question": ranking["question"], "systems": rows, "human": human}
@@ -119,8 +130,8 @@ class Board:
         tests = {frozenset((test["better"], test["worse"])): test for test in ranking["tests"]}
         return [
             _seen_by(system, test) | {"against": self.names[other]}
-            for other in (score["system"] for score in ranking["scores"])
-            if other in self.entries and (test := tests.get(frozenset((system, other))))
+            for other in (score["system"] for _, score in self._placed(ranking))
+            if (test := tests.get(frozenset((system, other))))
         ]
 
     def _notes(self) -> list[str]:
@@ -130,11 +141,15 @@ class Board:
         first = self.standings["rankings"][0]["scores"]
         if any(not score["cluster"] and score["system"] in self.entries for score in first):
             notes.append("Tests with a system that is out of competition are not corrected.")
-        return notes + [
+        return notes + sorted(
             f"{self.names[system]} may have learned from these videos, and then scores too high."
             for system, entry in self.entries.items()
             if entry["saw_the_videos"]
-        ]
+        )
+
+
+def _tie(above: Score, below: Score) -> bool:
+    return above["cluster"] == below["cluster"] and abs(above["z"] - below["z"]) <= TIE
 
 
 def _row(score: Score, name: str) -> dict[str, Any]:

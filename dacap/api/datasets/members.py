@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 
+from assessment.crowds.links import public_url
 from captioning.models import Dataset
 from dacap.accounts import members
 from dacap.accounts.models import JoinLink, Member, Role
@@ -76,5 +77,5 @@ class LinkViews(Sharing):
         """Make a link by which one colleague joins."""
         given = checked(NewLinkSerializer, request.data)
         link, secret = members.make_link(self.dataset, by=request.user, **given)
-        address = request.build_absolute_uri(reverse("join", args=[secret]))
+        address = public_url(reverse("join", args=[secret]), request.build_absolute_uri("/"))
         return Response(self.get_serializer(link).data | {"link": address}, 201)

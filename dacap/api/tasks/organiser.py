@@ -1,8 +1,8 @@
 """A dataset's task and teams, the rating of their runs, and the release of a result."""
 
+from datetime import datetime
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -11,6 +11,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import fields, mixins
 from rest_framework.decorators import action
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
@@ -19,7 +20,9 @@ from rest_framework.views import APIView
 from assessment.campaigns.bills import Unconfirmed, agreed_to
 from assessment.campaigns.joining import add_systems
 from assessment.campaigns.options import OPTIONS
+from assessment.crowds.links import public_url
 from assessment.models import Campaign
+from captioning.errors import UserError
 from captioning.models import Dataset
 from dacap.api.base import OptionsSerializer, Reading, checked, flag, text, texts, whole
 from dacap.api.campaigns.platforms import BillSerializer, SpendingSerializer
@@ -32,8 +35,16 @@ from dacap.tasks.models import Release, Task, Team
 from dacap.tasks.runs import find_run
 
 
+class MomentField(fields.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            return organising.read_moment(str(value))
+        except UserError as error:
+            raise ValidationError(str(error)) from None
+
+
 class TermsSerializer(Serializer[Any]):
-    deadline = fields.DateTimeField(required=False, help_text="In UTC unless it has an offset.")
+    deadline = MomentField(required=False, help_text=f"A date {organising.WHEN}.")
     most_runs = whole(most=organising.MOST_RUNS)
     split = split_field()
 
@@ -103,7 +114,7 @@ class TeamSerializer(OwnTeamSerializer):
 
     def get_link(self, team: Team) -> str:
         request: Request = self.context["request"]
-        return request.build_absolute_uri(reverse("team-link", args=[team.token]))
+        return public_url(reverse("team-link", args=[team.token]), request.build_absolute_uri("/"))
 
 
 class NewTeamsSerializer(Serializer[Any]):
@@ -117,7 +128,7 @@ class AddedTeamsSerializer(Serializer[Any]):
 
 class TeamChangeSerializer(Serializer[Any]):
     name = text()
-    extension = fields.DateTimeField(required=False, allow_null=True, help_text="A later deadline.")
+    extension = MomentField(required=False, allow_null=True, help_text="A later deadline.")
     renew_link = flag()
 
 
@@ -141,11 +152,8 @@ class TeamViews(mixins.DestroyModelMixin, Reading):
     @extend_schema(request=TeamChangeSerializer)
     def partial_update(self, request: Request, dataset_id: int, pk: int) -> Response:
         team, given = self.get_object(), checked(TeamChangeSerializer, request.data)
-        with transaction.atomic():
-            organising.rename_team(team, given.get("name", team.name))
-            organising.extend_deadline(team, given.get("extension", team.extension))
-            if given.get("renew_link"):
-                organising.renew_link(team)
+        until = given.get("extension", team.extension)
+        organising.change_team(team, given.get("name"), until, given.get("renew_link", False))
         return Response(self.get_serializer(team).data)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
@@ -160,8 +168,8 @@ class TeamViews(mixins.DestroyModelMixin, Reading):
 
 class ReleasingSerializer(Serializer[Any]):
     title = text()
-    reports = flag(help_text="Each team's, at its link. Default: true.")
-    leaderboard = flag(help_text="For anyone. Default: false.")
+    reports = flag(help_text="Each team's, at its link. Default: as before, or else true.")
+    leaderboard = flag(help_text="For anyone. Default: as before, or else false.")
     pseudonyms = flag(help_text="Default: as before, or else false.")
 
 
@@ -174,8 +182,8 @@ class ReleaseSerializer(ModelSerializer[Release]):
 
     def get_link(self, release: Release) -> str | None:
         request: Request = self.context["request"]
-        address = request.build_absolute_uri(reverse("leaderboard", args=[release.token]))
-        return address if release.leaderboard else None
+        address = reverse("leaderboard", args=[release.token])
+        return public_url(address, request.build_absolute_uri("/")) if release.leaderboard else None
 
 
 class ReleaseView(APIView):

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework.views import APIView
 
+from captioning.errors import UserError
 from dacap.api.base import checked, flag, text, texts
 from dacap.tasks import runs
 from dacap.tasks.models import Run, Team
@@ -67,6 +68,8 @@ class Runs(TeamCall):
     @extend_schema(request=SubmittedRunSerializer, responses={201: ReceiptSerializer})
     def post(self, request: Request, token: str) -> Response:
         """Send a run. A 400 says what is missing or malformed, and stores nothing."""
+        if len(request.FILES.getlist("file")) > 1:
+            raise UserError("Send one file in each request. Nothing was stored.")
         run = runs.submit_run(self.team, **checked(SubmittedRunSerializer, request.data))
         return Response(ReceiptSerializer(run).data, 201)
 

@@ -1,5 +1,5 @@
-from argparse import ArgumentParser, ArgumentTypeError
-from datetime import UTC, datetime, time
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from datetime import datetime
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -9,7 +9,7 @@ from assessment.campaigns.creating import find_campaign
 from assessment.campaigns.options import OPTIONS
 from assessment.crowds.links import public_url
 from captioning.datasets.queries import find_dataset, find_named
-from captioning.errors import count
+from captioning.errors import UserError, count
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.formats.records.names import SPLIT_NAMES
 from dacap.management.campaign_options import action_adder
@@ -18,18 +18,14 @@ from dacap.management.commands import campaign
 from dacap.management.flags import add_flags
 from dacap.tasks import organising, releasing
 from dacap.tasks.models import Task
-
-WHEN = "such as 2031-06-30T12:00, in UTC unless it has an offset; a day alone means its end"
+from dacap.tasks.organising import WHEN
 
 
 def moment(text: str) -> datetime:
     try:
-        read = datetime.fromisoformat(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date {WHEN}") from None
-    if len(text) <= len("2031-06-30"):
-        read = datetime.combine(read, time(23, 59, 59))
-    return read.astimezone(UTC) if read.tzinfo else read.replace(tzinfo=UTC)
+        return organising.read_moment(text)
+    except UserError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 class Command(campaign.Command):
@@ -54,6 +50,7 @@ class Command(campaign.Command):
         add("team", metavar="TEAM")
         add("--rename", metavar="NEW")
         add("--until", type=moment, help=f"a later deadline for it alone, {WHEN}")
+        add("--no-extension", action="store_true", help="give it the task's deadline again")
         add("--renew-link", action="store_true", help="end its link, and make another")
         add("--remove", action="store_true", help="delete it with its runs")
         add("--yes", action="store_true", help="do not ask before removing")
@@ -65,8 +62,8 @@ class Command(campaign.Command):
         add("--videos", type=positive, help="default: three quarters of those rated")
         add("--yes", action="store_true", help="state the cost, but do not ask")
         add = action("release", "give each team its report of the result as it stands").add_argument
-        add("--leaderboard", action="store_true", help="also publish a leaderboard")
-        add("--no-reports", action="store_true", help="publish only the leaderboard")
+        add("--leaderboard", action=BooleanOptionalAction, help="default: as before, or else none")
+        add("--reports", action=BooleanOptionalAction, help="default: as before, or else given")
         add("--show", choices=["names", "pseudonyms"], help="default: as before, or else names")
         add("--title", default="", help="default: as before, or else the campaign's name")
         action("unrelease", "take the reports and the leaderboard down")
@@ -105,13 +102,12 @@ class Command(campaign.Command):
     def task_team(self, task: Task, options: dict[str, Any]) -> None:
         team = find_named(task.teams.all(), options["team"], "team")
         if options["remove"]:
-            self.confirm(f"Delete {team} and {count(team.runs.count(), 'run')}?", options["yes"])
+            goes = ", ".join(organising.what_goes_with_team(team))
+            self.confirm(f"Delete {team}, with {goes}?", options["yes"])
             organising.remove_team(team)
         else:
-            organising.rename_team(team, options["rename"] or team.name)
-            organising.extend_deadline(team, options["until"] or team.extension)
-            if options["renew_link"]:
-                organising.renew_link(team)
+            until = None if options["no_extension"] else options["until"] or team.extension
+            organising.change_team(team, options["rename"], until, options["renew_link"])
         self.task_teams(task, options)
 
     def task_campaign(self, task: Task, options: dict[str, Any]) -> None:
@@ -126,11 +122,12 @@ class Command(campaign.Command):
     def release(self, options: dict[str, Any]) -> None:
         release = releasing.release_results(
             find_campaign(options["name"]),
-            not options["no_reports"],
+            options["reports"],
             options["leaderboard"],
             options["show"] and options["show"] == "pseudonyms",
             options["title"],
         )
+        self.note(f"Released with {'pseudonyms' if release.pseudonyms else 'names'}.")
         if release.reports:
             self.note("Each team finds its report at its link.")
         if release.leaderboard:

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
+from assessment.crowds.links import public_url
 from captioning.errors import UserError
 from captioning.models import Dataset
 from dacap.accounts import members as sharing
@@ -77,7 +78,8 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
         "members": sharing.members_of(dataset),
         "is_member": dataset.members.filter(user=request.user.pk).exists(),
         "links": sharing.open_links().filter(dataset=dataset),
-        "new_link": secret and request.build_absolute_uri(reverse("join", args=[secret])),
+        "new_link": secret
+        and public_url(reverse("join", args=[secret]), request.build_absolute_uri("/")),
         "roles": Role.choices,
         "days": sharing.LINK_DAYS,
     }

@@ -1,5 +1,6 @@
 """Opening a dataset for submissions, keeping its teams, and having their runs rated."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -25,6 +26,11 @@ def moment_field(label: str, help_text: str, required: bool = True) -> forms.Dat
     return forms.DateTimeField(label=label, help_text=help_text, required=required, widget=widget)
 
 
+def to_the_minute(moment: datetime | None) -> datetime | None:
+    """As its field shows it, so that a field that is left alone counts as unchanged."""
+    return moment and moment.replace(second=0, microsecond=0)
+
+
 class Terms(ActionForm[Dataset]):
     do, button = "terms", "Open for submissions"
     deadline = moment_field("Deadline, in UTC", "One in the past closes the task.")
@@ -35,12 +41,15 @@ class Terms(ActionForm[Dataset]):
 
     def prepare(self) -> None:
         self.initial = {"split": default_split(self.subject)}
-        if task := Task.objects.filter(dataset=self.subject).first():
+        self.task = task = Task.objects.filter(dataset=self.subject).first()
+        if task:
             self.button = "Save terms"
             self.initial = {name: getattr(task, name) for name in self.fields}
+            self.initial["deadline"] = to_the_minute(task.deadline)
+            self.remember_shown()
 
     def perform(self) -> HttpResponse:
-        organising.open_task(self.subject, **self.given())
+        organising.open_task(self.subject, **(self.edits() if self.task else self.given()))
         return self.done("The terms are saved.")
 
 
@@ -82,7 +91,8 @@ def teams(request: HttpRequest, pk: int) -> HttpResponse:
         "task": task,
         "teams": organising.teams_of(task),
         "rating": campaign,
-        "has_runs": dataset.systems.filter(name__in=task.teams.values("system")).exists(),
+        "has_runs": dataset.systems.filter(name__in=task.teams.values("system")).exists()
+        or task.teams.filter(runs__primary=True).exists(),
     }
     offered: list[ActionForm[Any]] = [Terms(request, dataset), AddTeams(request, task)]
     offered += [AddLateRuns(request, campaign)] if campaign else []
@@ -113,11 +123,16 @@ class EditTeam(ActionForm[Team]):
     extension = moment_field("A later deadline, in UTC", "For this team alone.", required=False)
 
     def prepare(self) -> None:
-        self.initial = {"name": self.subject.name, "extension": self.subject.extension}
+        self.initial = {
+            "name": self.subject.name,
+            "extension": to_the_minute(self.subject.extension),
+        }
+        self.remember_shown()
 
     def perform(self) -> HttpResponse:
-        organising.rename_team(self.subject, self.cleaned_data["name"])
-        organising.extend_deadline(self.subject, self.cleaned_data["extension"])
+        edits = self.edits()
+        until = edits.get("extension", self.subject.extension)
+        organising.change_team(self.subject, edits.get("name"), until)
         return self.done("The team is saved.")
 
 
@@ -147,14 +162,13 @@ def delete_team(request: HttpRequest, pk: int, team: int) -> HttpResponse:
         organising.remove_team(found)
         return f"Deleted the team {found.name}."
 
-    runs = found.runs.count()
     return ask(
         request,
         act,
         reverse("teams", args=[pk]),
         noun="team",
         name=found.name,
-        goes=["its link", count(runs, "run"), *[f"its system {found.system}"] * bool(runs)],
+        goes=organising.what_goes_with_team(found),
         stays="Campaigns keep their own copy. To take it out of a result, withdraw it there.",
     )
 

@@ -21,14 +21,12 @@ STANDALONE_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline
 class Publish(ActionForm[Campaign]):
     do, button, busy = "release", "Release the result as it stands", "Writing…"
     title = name_field("Title")
-    reports = tick_field("Give each team its private report, at its link", initial=True)
+    reports = tick_field("Give each team its private report, at its link")
     leaderboard = tick_field("Publish a leaderboard that anyone can open")
     pseudonyms = tick_field("Show pseudonyms", "Each team's report tells it its own.")
 
     def prepare(self) -> None:
-        self.initial = {"title": self.subject.name}
-        if release := releasing.release_of(self.subject):
-            self.initial = {name: getattr(release, name) for name in self.fields}
+        self.initial = releasing.terms_of(self.subject)
 
     def perform(self) -> HttpResponse:
         releasing.release_results(self.subject, **self.cleaned_data)

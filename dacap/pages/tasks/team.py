@@ -59,7 +59,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         "team": team,
         "runs": team.runs.defer("captions"),
         "videos": runs.expected_videos(team.task).count(),
-        "rated": bool(runs.campaigns_rating(team)),
+        "rated": runs.is_rated(team),
         "reports": reports_for(team),
         "address": request.build_absolute_uri(reverse("api-team-runs", args=[token])),
     }

@@ -9,6 +9,7 @@ from django.test import Client
 from django.utils import timezone
 
 from assessment.campaigns.creating import create_campaign
+from assessment.results.metric_jobs import start_creating
 from captioning.errors import UserError
 from captioning.jobs import cancel_job, start_job
 from captioning.models import Dataset, Job
@@ -219,3 +220,15 @@ def test_no_link_leads_to_a_refusal(dataset, role):
         waiting |= set(links) - seen
     assert f"/campaigns/{campaign.pk}/results/" in seen
     assert (f"/datasets/{dataset.pk}/teams/" in seen) == (role == "editor")
+
+
+def test_a_jobs_buttons_are_shown_only_to_those_who_may_press_them(make_dataset):
+    dataset = make_dataset()
+    cancel_job(start_creating("study", dataset))
+    job = start_creating("another", dataset)
+    for role, buttons in (("viewer", []), ("editor", ["Cancel"]), ("owner", ["Cancel", "Resume"])):
+        client = signed_in(member(dataset, role))
+        for address in ("/", "/jobs/", f"/datasets/{dataset.pk}/"):
+            page = client.get(address).text
+            assert [word for word in ("Cancel", "Resume") if f">{word}<" in page] == buttons
+        assert (">Cancel<" in client.get(f"/jobs/{job.pk}/").text) == bool(buttons)

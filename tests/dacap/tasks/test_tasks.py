@@ -2,6 +2,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -9,12 +10,17 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from assessment.campaigns.creating import create_campaign
 from assessment.campaigns.presentation import present_system
 from assessment.models import Campaign
-from captioning.datasets.deleting import delete
+from assessment.results.metric_jobs import start_creating
+from captioning.datasets.deleting import Videos, delete
+from captioning.datasets.importing import store_captions
 from captioning.datasets.queries import captions_of, references_of
+from captioning.datasets.renaming import rename
 from captioning.errors import UserError
-from dacap.tasks import organising
+from captioning.jobs import cancel_job
+from dacap.tasks import organising, releasing
 from dacap.tasks.models import Run, Task, Team
 from tests.rounds import rate, scorer
 
@@ -197,3 +203,105 @@ def test_teams_go_with_their_dataset_and_that_is_said_first(task, admin_client):
     delete(task.dataset)
     assert not Team.objects.exists()
     assert not Run.objects.exists()
+
+
+def test_two_files_in_one_request_are_not_taken_for_one(task):
+    files = [SimpleUploadedFile("run.json", json.dumps(captions(w)).encode()) for w in "ab"]
+    assert "one file in each" in call("good", "post", "runs/", 400, file=files)["detail"]
+    assert not Run.objects.exists()
+
+
+def test_a_team_is_told_of_its_own_fields_and_not_of_flags(task):
+    assert "Name one with text_field" in send("good", [{"a": 1, "b": "x", "c": "y"}], 400)["detail"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored"),
+    [
+        ("2031-06-30", "2031-06-30T23:59:59Z"),
+        ("2031-06-30-12:00", "2031-07-01T11:59:59Z"),
+        ("2031-06-30T12:00", "2031-06-30T12:00:00Z"),
+        ("2031-06-30 12:00+02:00", "2031-06-30T10:00:00Z"),
+        ("2031-06-31", None),
+        ("9999-12-31T23:00-05:00", None),
+    ],
+)
+def test_a_day_alone_means_its_end(task, admin_client, sent, stored):
+    reply = admin_client.post(f"/api/datasets/{task.dataset_id}/task/", {"deadline": sent})
+    assert reply.status_code == (200 if stored else 400)
+    assert stored is None or reply.json()["deadline"] == stored
+
+
+def test_saving_the_terms_moves_no_deadline_that_was_left_alone(task, admin_client):
+    address = f"/datasets/{task.dataset_id}/teams/"
+    fields = re.findall(r'name="([\w-]+)" value="([^"]*)"', admin_client.get(address).text)
+    sent = dict(fields) | {"do": "terms", "split": task.split, "most_runs": 3}
+    for deadline in (task.deadline, task.deadline + DAY):
+        organising.open_task(task.dataset, deadline)
+        assert admin_client.post(address, sent).status_code == 302
+        assert (Task.objects.get().deadline, Task.objects.get().most_runs) == (deadline, 3)
+    admin_client.post(
+        address,
+        sent
+        | {"deadline": "2031-06-30T12:00", "initial-deadline": deadline.strftime("%Y-%m-%d %H:%M")},
+    )
+    assert Task.objects.get().deadline.isoformat() == "2031-06-30T12:00:00+00:00"
+
+
+def test_a_teams_own_deadline_is_later_and_can_be_taken_back(task, dacap):
+    with pytest.raises(UserError, match="must be later"):
+        organising.change_team(Team.objects.get(name="good"), "other", timezone.now())
+    assert "2099-01-31" in dacap("task", "team", "clips", "good", "--until", "2099-01-31")
+    assert "2099-01-31" not in dacap("task", "team", "clips", "good", "--no-extension")
+
+
+def test_a_primary_run_is_held_while_its_campaign_is_built(task):
+    send("good", captions("doog"))
+    send("good", captions("other"))
+    job = start_creating("study", task.dataset, systems=["good"])
+    assert "no longer change" in call("good", "post", "runs/2/primary/", 400)["detail"]
+    assert send("new", captions("wen"))["primary"]
+    cancel_job(job)
+    call("good", "post", "runs/2/primary/")
+
+
+def test_a_teams_system_stays_its_run_or_the_organiser_is_told(task):
+    send("good", captions("a"))
+    send("good", captions("b"))
+    with pytest.raises(UserError, match="Rename the team instead"):
+        rename(task.dataset.systems.get(), "poor")
+    organising.rename_team(Team.objects.get(name="good"), "better")
+    delete(Videos(task.dataset, ["v23"]))
+    call("better", "post", "runs/2/primary/")
+    assert captions_of(task.dataset) == {"better": captions("b", 23)}
+    assert "replaced" not in str(organising.warnings_before_rating(task))
+    store_captions(task.dataset, "better", captions("c", 23), replace=True)
+    assert "of better were replaced" in str(organising.warnings_before_rating(task))
+
+
+def test_releasing_again_keeps_the_terms_and_pseudonyms_outlast_a_take_down(task, dacap, client):
+    send("good", captions("doog"))
+    send("poor", captions("roop"))
+    rate(campaign := create_campaign("study", task.dataset, ratings=2, hit_size=40), scorer())
+    terms = "--leaderboard", "--no-reports", "--show", "pseudonyms"
+    link = dacap("task", "release", "study", *terms).strip()
+    assert dacap("task", "release", "study").strip() == link
+    call("good", path="report/", status=404)
+    dacap("task", "unrelease", "study")
+    assert releasing.release_of(campaign) is None
+    page = client.get(dacap("task", "release", "study", "--leaderboard").strip())
+    assert (page.status_code, "good" in page.text) == (200, False)
+    assert client.get(link).status_code == 404
+
+
+def test_links_for_others_have_the_public_address(task, admin_client, settings):
+    settings.PUBLIC_URL = "https://dacap.example.org"
+    own = f"datasets/{task.dataset_id}"
+    invited = {"do": "invite", "role": "viewer"}
+    for reply, start in (
+        (admin_client.get(f"/{own}/teams/"), "t"),
+        (admin_client.get(f"/api/{own}/teams/"), "t"),
+        (admin_client.post(f"/{own}/members/", invited, follow=True), "join"),
+        (admin_client.post(f"/api/{own}/links/", invited), "join"),
+    ):
+        assert f"https://dacap.example.org/{start}/" in reply.text

@@ -139,3 +139,18 @@ def test_each_question_is_ranked_with_the_headlines_first(dataset):
 
 def test_an_unrated_campaign_says_that_it_has_no_ranking(make_campaign):
     assert files(make_campaign(), "leaderboard.zip") == {"README.txt": "There is no ranking yet.\n"}
+
+
+def test_equal_runs_share_a_place_in_an_order_that_gives_no_name_away(dataset):
+    twins = ["delta", *(f"delta{n}" for n in range(7))]
+    for twin in twins:
+        store_captions(dataset, twin, {f"v{n}": f"a twin of {n}" for n in range(24)}, replace=True)
+    campaign = create_campaign("task", dataset, systems=["alpha", *twins, "charlie"], hit_size=40)
+    rate(campaign, scorer(MERITS))
+    hidden = board(campaign, pseudonyms=True)
+    ranking = hidden.report("alpha")["rankings"][0]
+    assert [row["place"] for row in ranking["systems"]] == [1, *[2] * 8, 10]
+    in_order = sorted(hidden.names[twin] for twin in twins)
+    assert [row["name"] for row in ranking["systems"][1:-1]] == in_order
+    assert [test["against"] for test in ranking["tests"][:-1]] == in_order
+    assert "delta6 shares place 2 of 10" in hidden.report_page("delta6")
