@@ -21,6 +21,7 @@ from assessment.models import Rating
 from benchmarks.load.server import Server
 from captioning import limits
 from captioning.support.storage import random_name
+from tests import needs
 from tests.services import wait_for
 
 pytestmark = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
@@ -125,3 +126,17 @@ def test_large_and_odd_requests_reach_django_as_they_were_sent(web, begin, key):
     for line in ("GET /r/%FF/", "GET /r/x/?q=\xc3\xa9"):
         assert begin(line).recv(12) == b"HTTP/1.1 404"
     assert begin("GET /healthz", "Cookie: town=K\xf6ln").recv(12) == b"HTTP/1.1 200"
+
+
+def test_an_upload_that_is_dropped_or_falls_silent_leaves_nothing(instance, tmp_path, request):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from captioning import limits\nlimits.SILENT_SECONDS = 2"
+    )
+    instance["PYTHONPATH"] = os.pathsep.join([str(tmp_path), str(needs.ROOT)])
+    begin, web = request.getfixturevalue("begin"), request.getfixturevalue("web")
+    silent = [begin("POST /login/", f"Content-Length: {size}", body=b"x") for size in (9, 99_999)]
+    begin("POST /login/", "Content-Length: 99999", body=b"x").close()
+    assert wait_for(lambda: list(tmp_path.glob("home/scratch/*/*/body")), seconds=30)
+    assert [client.recv(12) for client in silent] == [b"HTTP/1.1 408"] * 2
+    assert not list(tmp_path.glob("home/scratch/*/*/body"))
+    assert web.get("/healthz").status_code == 200
