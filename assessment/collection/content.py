@@ -7,7 +7,7 @@ a list, by slot. With several questions, each slot's score is a list too.
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from django.urls import reverse
@@ -16,7 +16,7 @@ from assessment.collection.practice import PracticeItem, practice_screens
 from assessment.collection.texts import consent_version, is_for_descriptions, questions_of, texts_of
 from assessment.method.text.display import shown
 from assessment.method.text.words import word_count
-from assessment.models import Assignment, Campaign, Clip, Hit, Item
+from assessment.models import Assignment, Campaign, Hit
 from captioning.datasets.media import video_url
 
 # A screen with a caption of this many words cannot be left sooner than a fast skim would take.
@@ -41,33 +41,34 @@ def hit_content(hit: Hit, practice: bool = True) -> dict[str, Any]:
     campaign = hit.campaign
     several = campaign.per_screen > 1
 
-    def screen(clip: Clip, captions: list[str]) -> dict[str, Any]:
+    def screen(file: str, url: str, seconds: float | None, captions: list[str]) -> dict[str, Any]:
         words = [word_count(caption) for caption in captions]
         timed = is_for_descriptions(campaign) and max(words) >= SKIMMED_FROM_WORDS
         return {
-            "video": video_url(clip.file, clip.url),
-            "seconds": clip.seconds and round(clip.seconds, 2),
+            "video": video_url(file, url),
+            "seconds": seconds and round(seconds, 2),
             "caption": _one_or_all(captions, several),
             **({"reading": sum(words) / WORDS_SKIMMED_A_SECOND} if timed else {}),
         }
 
-    def rated(items: Sequence[Item]) -> dict[str, Any]:
-        return screen(items[0].clip, [campaign.display(item.caption) for item in items])
+    def rated(rows: Sequence[Any]) -> dict[str, Any]:
+        _, file, url, seconds, _ = rows[0]
+        return screen(file, url, seconds, [campaign.display(caption) for *_, caption in rows])
 
     def practised(items: Sequence[PracticeItem]) -> dict[str, Any]:
         captions = [
             item.caption if item.planted else shown(item.caption, campaign.uniform_text)
             for item in items
         ]
-        planted = [list(item.planted) for item in items]
+        clip, planted = items[0].clip, [list(item.planted) for item in items]
         return {
-            **screen(items[0].clip, captions),
+            **screen(clip.file, clip.url, clip.seconds, captions),
             "fits": _one_or_all([item.fits for item in items], several),
             **({"planted": planted} if any(planted) else {}),
         }
 
-    items = hit.items.select_related("clip").defer("clip__references", "clip__captions", "systems")
-    by_screen = groupby(items.order_by("position"), attrgetter("screen"))
+    fields = ("screen", "clip__file", "clip__url", "clip__seconds", "caption")
+    by_screen = groupby(hit.items.order_by("position").values_list(*fields), itemgetter(0))
     return {
         "items": [rated(list(own)) for _, own in by_screen],
         "practice": [practised(lesson) for lesson in (practice_screens(hit) if practice else [])],
@@ -81,10 +82,15 @@ def hit_content(hit: Hit, practice: bool = True) -> dict[str, Any]:
 def assignment_content(assignment: Assignment) -> dict[str, Any]:
     """A HIT as far as its assessor has come. Only someone who has rated nothing practises."""
     novice = not assignment.assessor.assignments.filter(answered__gt=0).exists()
-    reports = assignment.ratings.filter(score=None, item__slot=1, question=0)
-    return hit_content(assignment.hit, practice=novice) | {
+    assignment.hit.campaign = assignment.assessor.campaign
+    content = hit_content(assignment.hit, practice=novice) | {
         "save_url": reverse("rating-save", args=[assignment.token]),
         "min_watch": assignment.min_watch,
+    }
+    if not assignment.answered:
+        return content
+    reports = assignment.ratings.filter(score=None, item__slot=1, question=0)
+    return content | {
         "answered": assignment.answered,
         "reported": sorted(reports.values_list("item__screen", flat=True)),
         "last": _last_answer(assignment),

@@ -42,7 +42,7 @@ class Server:
         return list(self._stats())
 
     def cpu_seconds(self) -> float:
-        ticks = sum(int(stat[11]) + int(stat[12]) for stat in self._stats().values())
+        ticks = sum(sum(map(int, stat[11:15])) for stat in self._stats().values())
         return ticks / os.sysconf("SC_CLK_TCK")
 
     def _stats(self) -> dict[int, list[str]]:
