@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
+from django.utils import timezone
+
 from assessment.collection.admission import OPEN_LINK, record_consent, record_decline
 from assessment.collection.content import assignment_content
 from assessment.collection.earnings import earning, has_earned
@@ -84,8 +86,10 @@ def answer_consent(person: Person, agreed: bool, version: str) -> PageState:
     if agreed and version != consent_version(assessor.campaign):
         raise OutdatedConsent("The consent text has changed. Reload the page to read it.")
     if assessor.pk is None:
+        # Stored with their consent, which spares everyone a commit.
+        consent = {"consent_version": version, "consented_at": timezone.now()} if agreed else {}
         assessor, _ = assessor.campaign.assessors.get_or_create(
-            token=assessor.token, defaults={"source": OPEN_LINK}
+            token=assessor.token, defaults={"source": OPEN_LINK, **consent}
         )
         person = Person(assessor)
     if not agreed:
