@@ -10,9 +10,11 @@ from captioning.datasets.deleting import (
     what_stays,
 )
 from captioning.datasets.queries import find_dataset
+from captioning.models import Dataset
 from captioning.support.terminal import bullets
 from dacap.management.command import DacapCommand
 from dacap.management.parts import PARTS, add_part, find_part
+from dacap.tasks.organising import what_goes_with_task
 
 
 class Command(DacapCommand):
@@ -30,7 +32,8 @@ class Command(DacapCommand):
 
     def handle(self, **options: Any) -> None:
         thing = _chosen(options)
-        self.note("This cannot be undone. It removes:", bullets(what_goes_with(thing)))
+        teams = what_goes_with_task(thing) if isinstance(thing, Dataset) else []
+        self.note("This cannot be undone. It removes:", bullets(what_goes_with(thing) + teams))
         self.note(what_stays(thing))
         self.confirm(f"Remove {thing}?", options["yes"])
         delete(thing)

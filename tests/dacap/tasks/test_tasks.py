@@ -195,12 +195,13 @@ def test_from_runs_to_a_release_in_the_terminal(make_dataset, dacap, client):
     assert list(captions_of(Task.objects.get().dataset)) == ["good", "poor"]
 
 
-def test_teams_go_with_their_dataset_and_that_is_said_first(task, admin_client):
+def test_teams_go_with_their_dataset_and_that_is_said_first(task, admin_client, dacap, capsys):
     send("good", captions("a"))
     said = "3 teams, with their links and 1 run"
     assert said in admin_client.get(f"/datasets/{task.dataset_id}/delete/").text
     assert said in admin_client.get(f"/api/datasets/{task.dataset_id}/deletion/").json()["goes"]
-    delete(task.dataset)
+    dacap("remove", "dataset", "clips", "--yes")
+    assert said in capsys.readouterr().err
     assert not Team.objects.exists()
     assert not Run.objects.exists()
 

@@ -154,3 +154,9 @@ def test_equal_runs_share_a_place_in_an_order_that_gives_no_name_away(dataset):
     assert [row["name"] for row in ranking["systems"][1:-1]] == in_order
     assert [test["against"] for test in ranking["tests"][:-1]] == in_order
     assert "delta6 shares place 2 of 10" in hidden.report_page("delta6")
+
+
+def test_raw_scores_are_rounded_as_in_the_organisers_table(campaign):
+    shown = board(campaign)
+    shown.standings["rankings"][0]["scores"][0]["raw"] = 170.25
+    assert f"<td>{170.25:.1f}</td>" in shown.files()["index.html"]
