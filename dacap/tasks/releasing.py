@@ -26,7 +26,8 @@ def release_results(
     Each term stays as it was unless it is given.
     """
     given = {"reports": reports, "leaderboard": leaderboard, "pseudonyms": pseudonyms}
-    terms = terms_of(campaign) | {name: on for name, on in given.items() if on is not None}
+    terms = terms_of(campaign)
+    terms.update({name: on for name, on in given.items() if on is not None})
     if not (terms["reports"] or terms["leaderboard"]):
         raise UserError("Release the teams' reports, the leaderboard, or both.")
     terms |= {
