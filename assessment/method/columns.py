@@ -39,12 +39,12 @@ def distinct(cells: "pd.Series[Any]") -> tuple[Codes, "pd.Index[Any]"]:
     """Each cell's place among the values that occur, or -1 if it has none."""
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         return pd.factorize(cells)
-    codes, values = cells.cat.codes.to_numpy(np.intp), cells.cat.categories
+    codes, values = np.asarray(cells.cat.codes, np.intp), cells.cat.categories
     used = np.zeros(len(values) + 1, bool)
     used[codes] = True
     if used[:-1].all():
         return codes, values
-    return np.append(np.cumsum(used[:-1]) - 1, -1)[codes], values[used[:-1]]
+    return np.append(np.cumsum(used[:-1]) - 1, -1)[codes], values.take(np.flatnonzero(used[:-1]))
 
 
 def encode(
@@ -116,7 +116,7 @@ def combine(first: Codes, *others: Codes) -> Codes:
         table = np.empty(first.max() + 1, np.intp)
         table[first[::-1]] = rows[::-1]
         earliest = table[first]
-        return (np.cumsum(earliest == rows) - 1)[earliest]
+        return np.asarray(np.cumsum(earliest == rows) - 1, np.intp)[earliest]
     return rows if np.diff(np.sort(first)).all() else pd.factorize(first)[0]
 
 

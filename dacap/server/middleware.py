@@ -104,9 +104,9 @@ def size_limit(handle: Handler) -> Handler:
         if size > limits.STRANGER_BYTES and not _is_researcher(request):
             allowed = RUN_BYTES if _is_team(request) else limits.STRANGER_BYTES
             if size > allowed:
-                message = (
-                    f"Only a signed-in researcher can send over {allowed // limits.MEGABYTE} MB."
-                )
+                over = f"over {allowed // limits.MEGABYTE} MB."
+                message = f"Only a signed-in researcher can send {over}"
+                message = f"A run cannot be {over}" if _is_team(request) else message
                 return refusal(request, 413, message)
         return HttpResponse(status=100) if ONLY_ASKING in request.META else handle(request)
 

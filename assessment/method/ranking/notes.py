@@ -65,7 +65,9 @@ def on_filter(
         yield "Time against video length was not checked: the ratings do not give both."
     rated = ratings.of_kind("system", "repeat")
     kept = np.array([verdict.kept for verdict in verdicts])[ratings.assessor]
-    lost = np.setdiff1d(*(renumber(ratings.system[rows])[0] for rows in (rated, rated & kept)))
+    lost = np.setdiff1d(
+        renumber(ratings.system[rated])[0], renumber(ratings.system[rated & kept])[0]
+    )
     if kept.any() and len(lost):
         yield f"No kept assessor rated {name_some(ratings.systems[code] for code in lost)}."
 
