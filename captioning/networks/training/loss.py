@@ -97,29 +97,27 @@ def _sample_inputs(
 
 
 class _CrossEntropy(torch.autograd.Function):
-    """The output layer and its weighted loss in one (rows, vocabulary) buffer, not autograd's 4.
-
-    The buffer stays in the products' precision, since converting it costs more than the softmax.
-    """
+    """The output layer and its weighted loss in one (rows, vocabulary) buffer, not autograd's 4."""
 
     @staticmethod
     def forward(ctx: Any, vectors: Tensor, table: Tensor, bias: Tensor, batch: Batch) -> Tensor:
         fast = matmul_type(table)
         vectors, table = vectors.to(fast), table.to(fast)
-        chances = torch.addmm(bias.to(fast), vectors, table.T)
+        chances = torch.addmm(bias.to(fast), vectors, table.T).to(bias.dtype)
         torch.softmax(chances, 1, out=chances)
         targets = batch.target_row * len(table) + batch.target_word
-        right = chances.view(-1).index_select(0, targets).to(bias.dtype)
+        right = chances.view(-1).index_select(0, targets)
         wanted = batch.target_weight / batch.weight.index_select(0, batch.target_row)
-        chances.view(-1).index_copy_(0, targets, (right - wanted).to(fast))
+        chances.view(-1).index_copy_(0, targets, right - wanted)
         ctx.save_for_backward(vectors, table, chances, batch.weight)
         return -(right.clamp_min(torch.finfo(right.dtype).tiny).log() * batch.target_weight).sum()
 
     @staticmethod
     def backward(ctx: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
         vectors, table, errors, shares = ctx.saved_tensors
-        shares = (shares * given[0])[:, None]
-        d_bias = (shares.T.to(errors.dtype) @ errors)[0]
+        shares = shares * given[0]
+        d_bias = shares @ errors
+        errors, shares = errors.to(table.dtype), shares[:, None]
         d_table = None
         if ctx.needs_input_grad[1]:
             d_table = errors.T @ (vectors * shares).to(table.dtype)
