@@ -26,6 +26,9 @@ TIMEOUT = httpx.Timeout(600, connect=10)
 PASSING = (408, 409, 429)
 # These refuse one request for what it holds, so the others may fare better.
 OF_ONE_REQUEST = (400, 413, 422)
+# The model behind the gateway may still be at work. 524 is Cloudflare's.
+GATEWAY_GAVE_UP = (504, 524)
+MAY_BE_CHARGED = "that may be charged for"
 HOME_VARIABLE, USUAL_HOME = "OPENAI_BASE_URL", "https://api.openai.com/v1"
 
 
@@ -74,17 +77,22 @@ class Client:
             content = self._content(ask)
         except UserError as error:
             return Reply(failure=str(error))
-        cause, pause = "", 0.0
+        route, cause, pause = f"{self.address}/chat/completions", "", 0.0
         for attempt in range(ATTEMPTS):
             if self._stopping.wait(pause):
                 return Reply(failure="It was stopped.")
             pause = FIRST_WAIT * 2**attempt * random.uniform(0.75, 1)
+            accepted = False
             try:
-                response = http.post(f"{self.address}/chat/completions", json=self._body(content))
+                with http.stream("POST", route, json=self._body(content)) as response:
+                    accepted = response.is_success
+                    response.read()
             except httpx.ReadTimeout:
                 # The model may still be at work, and a second request would be paid for too.
                 raise self._fault(f"gave no reply within {TIMEOUT.read:.0f} seconds") from None
             except (httpx.RequestError, httpx.InvalidURL) as error:
+                if accepted:
+                    return Reply(failure=self._told(f"broke off a reply {MAY_BE_CHARGED}: {error}"))
                 cause = f"could not be reached: {error}"
                 continue
             if response.is_success:
@@ -96,8 +104,12 @@ class Client:
                 self._limit_name, pause = "max_completion_tokens", 0
             elif response.status_code in OF_ONE_REQUEST:
                 return Reply(failure=self._told(cause))
-            elif not _may_pass(response, fault) or (pause := _wait(response, pause)) > LONGEST_WAIT:
+            elif response.status_code in GATEWAY_GAVE_UP and "retry-after" not in response.headers:
+                return Reply(failure=self._told(f"lost a reply {MAY_BE_CHARGED}, and {cause}"))
+            elif not _may_pass(response, fault):
                 raise self._fault(cause + self._advice(response))
+            elif (pause := _wait(response, pause)) > LONGEST_WAIT:
+                raise self._fault(f"asked for a wait of {pause:,.0f} seconds, and {cause}")
         raise self._fault(f"{cause} ({ATTEMPTS} attempts)")
 
     def _content(self, ask: Ask) -> str | list[dict[str, Any]]:
@@ -127,7 +139,7 @@ class Client:
                 text = "".join(part.get("text", "") for part in text)
             return Reply(text.strip(), choice.get("finish_reason") == "length")
         except (AttributeError, LookupError, TypeError, ValueError):
-            raise self._fault(f"sent no chat completion: {response.text[:200]!r}") from None
+            raise self._fault(f"sent no chat completion: {response.text}") from None
 
     def _advice(self, response: httpx.Response) -> str:
         if response.status_code in (401, 403) and self._withheld:

@@ -89,7 +89,7 @@ class Ask(NamedTuple):
 class Reply(NamedTuple):
     text: str = ""
     cut_off: bool = False
-    # Why there is no reply. Such a request cost nothing, and is made again next time.
+    # Why there is no reply. Such a request is made again next time.
     failure: str = ""
 
 

@@ -102,7 +102,7 @@ def test_passing_faults_are_tried_again_when_the_server_says(chat, ask):
     [
         (error(500), 6, "answered 500: It failed \\(6 attempts"),
         (error(429, "No credit", code="insufficient_quota"), 1, "answered 429: No credit"),
-        (error(429, headers={"Retry-After": 86400}), 1, "answered 429"),
+        (error(429, headers={"Retry-After": 86400}), 1, "wait of 86,400 seconds, and answered 429"),
         (error(404, "No such model"), 1, "No such model \\(check the model's name"),
         ((200, "<html>", {}), 1, "sent no chat completion"),
     ],
@@ -125,6 +125,16 @@ def test_a_request_that_may_still_be_running_is_not_sent_again(chat, ask, monkey
     assert len(chat.requests) == 1
 
 
+@pytest.mark.parametrize(
+    "lost", [(*completion("Paid for.")[:2], {"Content-Length": 9999}), error(504), error(524)]
+)
+def test_a_reply_that_was_lost_on_the_way_is_not_bought_again_unasked(chat, ask, lost):
+    chat.answer = in_turn(lost, "Whole.")
+    first, second = ask(ASKS[:2], at_once=1)
+    assert "may be charged for" in first.failure
+    assert (second, len(chat.requests)) == (Reply("Whole."), 2)
+
+
 def test_a_refused_request_fails_alone_and_an_empty_reply_is_not_bought_again(chat, ask):
     chat.answer = in_turn(error(400, "Filtered"), completion(None, "length"), "Now.")
     refused, empty = ask(ASKS[:2], at_once=1)
@@ -145,14 +155,22 @@ def test_an_error_never_shows_the_key(ask, monkeypatch):
         ask()
 
 
+@pytest.mark.parametrize("before", [190, 480])
+def test_a_shortened_error_shows_no_part_of_the_key(chat, ask, before):
+    chat.answer = lambda request: (200, "x" * before + KEY, {})
+    with pytest.raises(UserError) as raised:
+        ask()
+    assert "xnot" not in str(raised.value)
+
+
 def test_a_server_sends_its_key_only_where_its_owner_said(monkeypatch):
     sent = {}
 
-    def post(client, url, json):
-        sent[url.split("/")[2]] = client.headers.get("Authorization")
+    def send(client, request, **_):
+        sent[request.url.host] = request.headers.get("Authorization")
         return httpx.Response(200, json=completion("yes")[1])
 
-    monkeypatch.setattr(httpx.Client, "post", post)
+    monkeypatch.setattr(httpx.Client, "send", send)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", "https://ours.invalid/v1")
     for host in ("ours.invalid", "other.invalid"):
