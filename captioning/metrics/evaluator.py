@@ -75,6 +75,7 @@ class Evaluator:
             self._rouge = Rouge(self._tokens, per_video)
         if "sts" in self.metrics:
             self._sts = sts.Sts(list(references.values()), sts_model, progress)
+            self._cut_references = sts.cut_notes("a reference", references, sts_model)
         self._meteor: Meteor | None = None
         self._meteor_error: JavaError | None = None
         if "meteor" in self.metrics:
@@ -142,6 +143,8 @@ class Evaluator:
                 notes.append(f"METEOR needs Java and was not computed. {error}")
         if "sts" in self.metrics:
             statistics["STS"] = self._sts.score(texts, self._progress)
+            by_video = {video: [text] for video, text in zip(self.videos, texts, strict=True)}
+            notes += sts.cut_notes("the caption", by_video, self._sts.model) + self._cut_references
         for metric, columns in learned.items():
             notes += scoring.notes_on(
                 metric, self.videos, next(iter(columns.values())), self._means

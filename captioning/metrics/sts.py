@@ -1,18 +1,19 @@
 """STS: the cosine of sentence vectors, averaged over a video's references."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from captioning.errors import count, name_some
 from captioning.metrics.ngrams.index import Floats
 from captioning.networks.pretrained import loading
 from captioning.support.progress import Progress, silent
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
-# The default model was published with this limit. Tokens beyond it are not read.
+# The default model was published with this limit. Tokens beyond it are not read, and a note says so.
 MOST_TOKENS = 256
 TOKENS_PER_BATCH = 2048
 # Bounds the memory that vectors and token lists take, however many references there are.
@@ -52,8 +53,7 @@ def embed(
     tokenizer, network = _load(model)
     if not len(texts):
         return np.empty((0, network.config.hidden_size), np.float32)
-    limit = min(MOST_TOKENS, tokenizer.model_max_length)
-    encoded = tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]
+    encoded = tokenizer(list(texts), truncation=True, max_length=_limit(model))["input_ids"]
     rows: dict[tuple[int, ...], int] = {}
     row_of_text = [rows.setdefault(tuple(tokens), len(rows)) for tokens in encoded]
     distinct = list(rows)
@@ -72,6 +72,27 @@ def embed(
             done += len(batch)
             progress("Sentence vectors", done, len(distinct))
     return vectors[row_of_text]
+
+
+def cut_notes(what: str, texts: Mapping[str, Sequence[str]], model: str) -> list[str]:
+    """Names the videos with a text whose end the model does not read."""
+    tokenizer, limit = _load(model)[0], _limit(model)
+
+    def too_long(text: str) -> bool:
+        # No text has more tokens than bytes, which spares nearly all a second tokenizing.
+        most = len(text.encode(errors="replace")) + tokenizer.num_special_tokens_to_add()
+        return most > limit and len(tokenizer(text, verbose=False)["input_ids"]) > limit
+
+    if not (cut := [video for video, own in texts.items() if any(map(too_long, own))]):
+        return []
+    return [
+        f"STS reads only the first {limit} tokens of a text, and so not the end of {what} for "
+        f"{count(len(cut), 'video')}: {name_some(cut)}. WMD and Facts read texts whole."
+    ]
+
+
+def _limit(model: str) -> int:
+    return min(MOST_TOKENS, int(_load(model)[0].model_max_length))
 
 
 @lru_cache(maxsize=1)

@@ -34,11 +34,15 @@ MOST_TOKENS = 2048
 
 _SCORE = r"(\d{1,3}(?:\.\d+)?)(?:\s*%|\s*(?:/|out of)\s*100)?"
 _ALONE = re.compile(rf"[\s*_`\"'\[(]*{_SCORE}[\s*_`\"'\]).]*")
+# The number must end its clause: "a score of 100 would need more" gives none.
 _NAMED = re.compile(
-    rf"\b(?:score|rating|answer)[\s*_\"']*(?:is|of)?[\s*_\"':=\[]*{_SCORE}"
-    r"(?![\s*]*(?:/|out of|on a|[-–]\s*\d|to \d|or \d)|[.,]?\d)",
-    re.IGNORECASE,
+    rf"\b(?:score|rating|answer|overall)[\s*_\"']*(?:is|of)?[\s*_\"':=\[]*{_SCORE}"
+    r"(?=[ *_\"'\]]*(?:$|[;!}]|[.,](?!\d)|[-–—(] *[^\W\d]|(?:because|since|as)\b))",
+    re.IGNORECASE | re.MULTILINE,
 )
+_REFUSAL = re.compile(r"\b(?:can ?not|can['’]t|unable|won['’]t|would(?: not|n['’]t))\b", re.I)
+_OTHER_SCALE = re.compile(r"(?:\bof|\bto|[-–/])\s*(?:5|10)\b|\b(?:5|10)-point|\bstars?\b", re.I)
+_FIRST_POINT = re.compile(r"\b1\.\s+\S")
 
 
 def columns(options: MetricOptions) -> tuple[str, ...]:
@@ -90,9 +94,26 @@ def _ask(case: Case, question: Question) -> Ask:
 
 def read_score(reply: Reply) -> float:
     """A number alone on the first or last line, or named as the score. NaN if in any doubt."""
-    lines = strip_reasoning(reply.text).strip().splitlines()
+    text = strip_reasoning(reply.text).strip().strip("`").strip()
+    lines = text.splitlines()
     if reply.cut_off or not lines:
         return nan
     found = [match[1] for line in (lines[0], lines[-1]) if (match := _ALONE.fullmatch(line))]
-    scores = set(map(float, [*found, *_NAMED.findall("\n".join(lines))]))
-    return scores.pop() if len(scores) == 1 and max(scores) <= 100 else nan
+    named = list(_NAMED.finditer("\n".join(lines)))
+    scores = set(map(float, [*found, *(match[1] for match in named)]))
+    if len(scores) != 1 or (not found and _is_refused(named[0])):
+        return nan
+    [value] = scores
+    return nan if value > 100 or _may_mean_otherwise(value, text) else value
+
+
+def _is_refused(named: re.Match[str]) -> bool:
+    """As in "I cannot give a score of 100"."""
+    return bool(_REFUSAL.search(named.string[: named.start()].rpartition("\n")[2]))
+
+
+def _may_mean_otherwise(value: float, text: str) -> bool:
+    """A small number may be on another scale, or begin a list."""
+    if value == 1 and _FIRST_POINT.search(text):
+        return True
+    return 0 < value <= 10 and (not value.is_integer() or bool(_OTHER_SCALE.search(text)))

@@ -34,6 +34,16 @@ def test_sts_is_the_mean_cosine_over_references(monkeypatch):
     assert f"sts:{sts.DEFAULT}|" in scores.signature
 
 
+def test_a_text_that_is_not_read_to_its_end_is_named():
+    needs.model(sts.DEFAULT)
+    fits, long = "dog " * 254, "dog " * 255
+    evaluator = Evaluator({"1": [fits], "2": ["a dog", long]}, ["sts"])
+    notes = [n for n in evaluator.score({"1": long, "2": fits}).notes if "first 256 tokens" in n]
+    assert len(notes) == 2
+    assert "the caption for 1 video: 1." in notes[0]
+    assert "a reference for 1 video: 2." in notes[1]
+
+
 def test_a_folder_without_a_model_is_refused(tmp_path):
     with pytest.raises(UserError, match="could not be loaded"):
         sts.embed(["a dog"], str(tmp_path))

@@ -25,7 +25,11 @@ REFERENCES = {video: [f"it is {video}"] for video in COLOURS}
         ("85\nIt names 2 of the 3 events.", 85),
         ("<think>Perhaps 40. Score: 30?</think>\n85", 85),
         ("On a scale of 0 to 100, I give a score of 72.5.", 72.5),
+        *((text, 85) for text in ("```\n85\n```", "Score: 85 - it names 4 out of 5 events")),
+        *((text, 85) for text in ("I cannot see a dog.\n**Score:** 85", "Score: 85 (accurate)")),
+        ("Score: 5. It is about another video.", 5),
         ("0", 0),
+        ("1", 1),
     ],
 )
 def test_a_clear_score_is_read(text, score):
@@ -38,6 +42,12 @@ def test_a_clear_score_is_read(text, score):
         *("", "Good.", "I cannot see the 2 videos.", "101", "-5", "Score: -5", "1,000", "8/10"),
         *("Score: 85/10", "Score: 4 out of 5", "Score: 60-70", "Score: 1000", "40\nor\n60"),
         *("Score: 40. Final score: 60", "<think>Score: 40", "Score: 7.5/10"),
+        *("Score: 8 (out of 10)", "8\n(out of 10)", "Score: 8 of 10", "Rating: 4 stars", "0.85"),
+        *("On a scale of 1 to 10, my score is 8.", "Score: 70% to 80%", "Score: 70~80"),
+        *("Answer:\n1. It names a dog.\n2. It is fine.", "score: 1. The caption names a dog"),
+        "A score of 100 would need every event. I would give it 60.",
+        "Sorry, I cannot rate this. The default score is 0.",
+        *("The answer is 2 men, not 3.", "Accuracy score: 90\nOverall: 60"),
     ],
 )
 def test_a_doubtful_reply_is_no_score(text):
