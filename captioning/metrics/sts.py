@@ -13,7 +13,7 @@ from captioning.networks.pretrained import loading
 from captioning.support.progress import Progress, silent
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
-# The default model was published with this limit. Tokens beyond it are not read, and a note says so.
+# The default model was published with this limit. A note names the texts that pass it.
 MOST_TOKENS = 256
 TOKENS_PER_BATCH = 2048
 # Bounds the memory that vectors and token lists take, however many references there are.

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from assessment.method.text.markup import may_have_markup, without_markup
 from assessment.method.text.words import EAST_ASIAN, SOUTHEAST_ASIAN
+from captioning.formats.markup import may_have_markup, without_markup
 
 SENTENCE_ENDS = ".?!…。？！।۔؟"  # noqa: RUF001
 DEEPEST_MARKUP = 20

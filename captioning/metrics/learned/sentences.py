@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from captioning.formats.markup import may_have_markup, without_markup
+
 # A full stop ends a sentence unless it follows an initial or one of these.
 _SHORTENED = ("Mr", "Mrs", "Ms", "Dr", "St", "Mt", "Jr", "vs", "e.g", "i.e", "[A-Z]")
 _NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED)
@@ -13,6 +15,9 @@ _LIST_MARK = re.compile(r"^\s*(?:[-*•#]+|\d{1,2}[.)])\s+", re.MULTILINE)
 
 
 def sentences(text: str) -> list[str]:
+    """As people are shown them: with no markup, and none of a model's reasoning."""
+    if may_have_markup(text):
+        text = without_markup("\n".join(map(str.strip, text.splitlines())))
     parts = _BREAK.split(_LIST_MARK.sub("", text))
     return [" ".join(part.split()) for part in parts if any(map(str.isalnum, part))]
 

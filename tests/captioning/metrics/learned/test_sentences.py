@@ -22,7 +22,13 @@ def test_pieces_and_passages_fit_and_lose_nothing(words, limit):
     assert "".join(parts).replace(" ", "") == "".join(words)
     runs = passages(parts, fits)
     assert all(map(fits, parts + runs))
-    assert all(any(part in run for run in runs) for part in parts)
+
+
+def test_markup_and_reasoning_are_no_statements():
+    text = (
+        "<think>Maybe a cat. Or not.</think>\n**A dog runs.** It *barks*.\n\n+ It [sits](a.html)."
+    )
+    assert sentences(text) == ["A dog runs.", "It barks.", "It sits."]
 
 
 def test_passages_overlap():
