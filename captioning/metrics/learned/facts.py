@@ -4,8 +4,9 @@
     precision = mean, over the caption's statements, of the chance that some reference entails it
     recall    = mean, over each reference's statements, of the chance that the caption entails it
 
-A statement is held against each of a text's sentences, and against overlapping passages of them,
-for what it takes several to say. The best counts, and nothing is cut off.
+A statement is held against each of a text's sentences, and against each two neighbours, for what
+it takes two to say. The best counts, and nothing is cut off. Longer passages would be cut anew when
+a text is shortened, and by that chance alone its recall could rise.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from captioning.networks.pretrained import load_whole, loading
 COLUMNS = ("Facts-P", "Facts-R", "Facts-F")
 # Entailment models learned from short premises, and overlook things in long ones.
 PASSAGE_TOKENS = 128
-DETAILS = f"sentences-and-passages{PASSAGE_TOKENS}"
+DETAILS = f"sentences-and-pairs{PASSAGE_TOKENS}"
 TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 32768}
 
 # A premise, and what may follow from it.

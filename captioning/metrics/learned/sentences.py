@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from captioning.formats.markup import may_have_markup, without_markup
 
@@ -33,12 +34,5 @@ def pieces(text: str, fits: Callable[[str], bool]) -> list[str]:
 
 
 def passages(parts: list[str], fits: Callable[[str], bool]) -> list[str]:
-    """Runs of sentences, each as long as fits. Each begins with the last one's last, if it can."""
-    runs: list[list[str]] = []
-    for part in parts:
-        last = runs[-1] if runs else []
-        if last and fits(" ".join([*last, part])):
-            last.append(part)
-        else:
-            runs.append([last[-1], part] if last and fits(f"{last[-1]} {part}") else [part])
-    return [" ".join(run) for run in runs]
+    """Each two neighbours that fit together. A passage does not depend on the text around it."""
+    return list(filter(fits, map(" ".join, pairwise(parts))))

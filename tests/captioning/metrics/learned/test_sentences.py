@@ -31,5 +31,9 @@ def test_markup_and_reasoning_are_no_statements():
     assert sentences(text) == ["A dog runs.", "It barks.", "It sits."]
 
 
-def test_passages_overlap():
-    assert passages(list("abcde"), lambda text: len(text) <= 5) == ["a b c", "c d e"]
+def test_removing_the_start_or_end_of_a_text_makes_no_new_passage():
+    def of(letters):
+        return passages(list(letters), lambda text: len(text) <= 5)
+
+    assert of("abcde") == ["a b", "b c", "c d", "d e"]
+    assert {*of("bcde"), *of("ab")} <= {*of("abcde")}
