@@ -7,7 +7,7 @@ from statistics import median
 
 from django.db.models import Max, Min
 
-from assessment.campaigns.progress import campaign_progress
+from assessment.campaigns.progress import CampaignProgress, campaign_progress
 from assessment.collection.dataframes import finished_assignments
 from assessment.collection.earnings import PAY, earning
 from assessment.collection.texts import questions_in
@@ -25,13 +25,16 @@ from captioning.support.significance import LEVEL
 from captioning.version import VERSION
 
 
-def methods_paragraph(campaign: Campaign, findings: Findings) -> str:
+def methods_paragraph(
+    campaign: Campaign, findings: Findings, progress: CampaignProgress | None = None
+) -> str:
     findings = findings.whole or findings
     result = findings.result
     sentences = [*_task(campaign, findings), *rounds_method.on_design(campaign, result)]
     sentences += _hits(campaign)
     if result.assessors:
-        sentences += [_recruited(campaign), *_filter(campaign, result), *_effort(campaign)]
+        sentences += [_recruited(campaign), *_filter(campaign, result)]
+        sentences += _effort(campaign, progress or campaign_progress(campaign))
     sentences += _statistics(campaign, result) if result.systems else [result.headline]
     sentences.append(f"We used dacap {VERSION} (signature {result.signature}).")
     return " ".join(sentences)
@@ -186,8 +189,7 @@ def _filter(campaign: Campaign, result: Result) -> Iterator[str]:
         yield f"The data of {count(campaign.erased_assessors, 'further assessor')} were erased."
 
 
-def _effort(campaign: Campaign) -> Iterator[str]:
-    progress = campaign_progress(campaign)
+def _effort(campaign: Campaign, progress: CampaignProgress) -> Iterator[str]:
     if minutes := progress.median_minutes:
         earned = earning(finished_assignments(campaign))
         pay = list(earned.values_list(PAY, flat=True))

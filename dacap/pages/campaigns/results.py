@@ -152,7 +152,7 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
     # A large campaign's ranking shows first, and the page then asks again for its metrics.
     findings = campaign_findings(campaign, method, wait="wait" in request.GET)
     findings = findings.on(_question(request, campaign) or result.headline_question)
-    table = results_table(findings)
+    table, progress = results_table(findings), campaign_progress(campaign)
     context |= {
         "result": findings.result,
         "findings": findings,
@@ -161,11 +161,11 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
         "asked": next(
             (one for one in campaign.asked if one.name == findings.result.question), None
         ),
-        "progress": campaign_progress(campaign),
+        "progress": progress,
         "kept": sum(verdict.kept for verdict in findings.result.assessors),
         "table": table,
         "rows": _linked_rows(campaign, findings, table),
-        "paragraph": methods_paragraph(campaign, findings),
+        "paragraph": methods_paragraph(campaign, findings, progress),
         # Figures have their links beside them.
         "files": [
             (name, one.title)
