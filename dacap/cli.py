@@ -63,10 +63,6 @@ def usage() -> str:
 
 
 def main() -> None:
-    # Importing pandas or torch makes many objects and little garbage. Looking through them, then
-    # and again on the way out, would take a third of a short command's time.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Windows writes to a file or pipe in its code page, which lacks most scripts.
         cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -74,6 +70,11 @@ def main() -> None:
     os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
     argv = ["dacap", *sys.argv[1:]]
     name = argv[1] if len(argv) > 1 else "--help"
+    if name in ("score", "plan"):
+        # These make many objects and little garbage. Looking through them, as they go and again on
+        # the way out, would take a third of their time. Others can leave tensors in cycles.
+        gc.disable()
+        atexit.register(gc.freeze)
     if name in ("-h", "--help"):
         print(usage())
     elif name == "--version":
