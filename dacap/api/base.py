@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
+from assessment.campaigns.bills import Unconfirmed
 from captioning.datasets import deleting
 from captioning.errors import UserError, without_flags
 from captioning.models import Dataset
@@ -19,7 +20,15 @@ from captioning.support.options import LARGEST, Option
 from dacap.tasks.organising import what_goes_with_task
 
 
+class BillSerializer(Serializer[Any]):
+    detail = fields.CharField(source="question")
+    total = fields.DecimalField(None, 2)
+    confirm = fields.CharField(source="key", help_text="Send it back to agree to this total.")
+
+
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Unconfirmed):
+        return Response(BillSerializer(error.bill).data, 409)
     if isinstance(error, UserError):
         return Response({"detail": without_flags(str(error))}, 400)
     return views.exception_handler(error, context)

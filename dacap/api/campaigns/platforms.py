@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from assessment.campaigns.bills import Confirm, Unconfirmed, agreed_to
+from assessment.campaigns.bills import Confirm, agreed_to
 from assessment.crowds.links import public_url
 from assessment.crowds.mturk.exporting import make_batch, zip_batch
 from assessment.crowds.mturk.importing import Imported, import_upload
@@ -25,7 +25,7 @@ from assessment.crowds.prolific.bonuses import pay_bonuses
 from assessment.crowds.prolific.fair_pay import pay_warning
 from assessment.crowds.prolific.recruiter import prolific_crowd, study_link
 from assessment.crowds.prolific.submissions import approve_submissions, read_submissions
-from dacap.api.base import Reading, asked, checked, flag, text, texts, whole
+from dacap.api.base import BillSerializer, Reading, asked, checked, flag, text, texts, whole
 
 
 class ProlificLinkSerializer(Serializer[Any]):
@@ -78,12 +78,6 @@ class BonusesPaidSerializer(Serializer[Any]):
     paid = fields.IntegerField()
 
 
-class BillSerializer(Serializer[Any]):
-    detail = fields.CharField(source="question")
-    total = fields.DecimalField(None, 2)
-    confirm = fields.CharField(source="key", help_text="Send it back to agree to this total.")
-
-
 class ApprovedSerializer(Serializer[Any]):
     approved = fields.IntegerField()
     stranded = texts(required=False, help_text="Any that finished, but must be named in `also`.")
@@ -105,10 +99,7 @@ class BatchImportSerializer(DataclassSerializer[Imported]):
 
 
 def _spending(key: str, spend: Callable[[Confirm], Any]) -> Response:
-    try:
-        return Response(spend(agreed_to(key)))
-    except Unconfirmed as unconfirmed:
-        return Response(BillSerializer(unconfirmed.bill).data, 409)
+    return Response(spend(agreed_to(key)))
 
 
 class PlatformViews(Reading):

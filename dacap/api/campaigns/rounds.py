@@ -11,11 +11,10 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from assessment.campaigns.bills import Unconfirmed, agreed_to
+from assessment.campaigns.bills import agreed_to
 from assessment.campaigns.joining import add_systems, remove_late_systems
 from assessment.results.history import History, campaign_history, result_after
-from dacap.api.base import Reading, asked, checked, flag, text, texts, whole
-from dacap.api.campaigns.platforms import BillSerializer
+from dacap.api.base import BillSerializer, Reading, asked, checked, flag, text, texts, whole
 
 
 class HistorySerializer(DataclassSerializer[History]):
@@ -57,10 +56,7 @@ class RoundViews(Reading):
         """Place more systems of the dataset in the campaign's table."""
         given = checked(JoiningSerializer, request.data)
         confirm = agreed_to(given.pop("confirm"), always_ask=given.pop("review"))
-        try:
-            add_systems(self.get_object(), confirm=confirm, **given)
-        except Unconfirmed as unconfirmed:
-            return Response(BillSerializer(unconfirmed.bill).data, 409)
+        add_systems(self.get_object(), confirm=confirm, **given)
         return self.rounds(request, pk)
 
     @extend_schema(request=None, responses=HistorySerializer)

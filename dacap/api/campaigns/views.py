@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assessment.campaigns import administration
-from assessment.campaigns.bills import Unconfirmed, agreed_to
+from assessment.campaigns.bills import agreed_to
 from assessment.campaigns.controls import control_items, described, replace_control
 from assessment.campaigns.creating import create_campaign
 from assessment.campaigns.estimate import estimate_campaign, plan_for_dataset
@@ -22,9 +22,9 @@ from assessment.models import Campaign
 from assessment.results.metric_jobs import start_creating
 from assessment.results.pilot import plan_from_pilot
 from dacap.accounts.access import own_name
-from dacap.api.base import DeletionSerializer, checked
+from dacap.api.base import BillSerializer, DeletionSerializer, checked
 from dacap.api.campaigns import serializers as shapes
-from dacap.api.campaigns.platforms import BillSerializer, PlatformViews
+from dacap.api.campaigns.platforms import PlatformViews
 from dacap.api.campaigns.recruiting import RecruitingViews
 from dacap.api.campaigns.results import ResultViews
 from dacap.api.campaigns.rounds import RoundViews
@@ -107,14 +107,11 @@ class CampaignViews(RecruitingViews, PlatformViews, ResultViews, RoundViews):
         """Add HITs for so many more videos of the same seeded sample."""
         given = checked(shapes.ExtensionSerializer, request.data)
         confirm = agreed_to(given["confirm"], always_ask=given["review"])
-        try:
-            return self._after(
-                lambda campaign: extend_campaign(
-                    campaign, given["videos"], confirm, given.get("hit_size")
-                )
+        return self._after(
+            lambda campaign: extend_campaign(
+                campaign, given["videos"], confirm, given.get("hit_size")
             )
-        except Unconfirmed as unconfirmed:
-            return Response(BillSerializer(unconfirmed.bill).data, 409)
+        )
 
     @extend_schema(request=None)
     @action(["post"], detail=True)

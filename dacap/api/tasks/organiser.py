@@ -17,15 +17,24 @@ from rest_framework.response import Response
 from rest_framework.serializers import ModelSerializer, Serializer
 from rest_framework.views import APIView
 
-from assessment.campaigns.bills import Unconfirmed, agreed_to
+from assessment.campaigns.bills import agreed_to
 from assessment.campaigns.joining import add_systems
 from assessment.campaigns.options import OPTIONS
 from assessment.crowds.links import public_url
 from assessment.models import Campaign
 from captioning.errors import UserError
 from captioning.models import Dataset
-from dacap.api.base import OptionsSerializer, Reading, checked, flag, text, texts, whole
-from dacap.api.campaigns.platforms import BillSerializer, SpendingSerializer
+from dacap.api.base import (
+    BillSerializer,
+    OptionsSerializer,
+    Reading,
+    checked,
+    flag,
+    text,
+    texts,
+    whole,
+)
+from dacap.api.campaigns.platforms import SpendingSerializer
 from dacap.api.campaigns.serializers import CampaignSerializer
 from dacap.api.campaigns.views import created_campaign
 from dacap.api.jobs import JobSerializer, split_field
@@ -98,10 +107,7 @@ class LateRuns(APIView):
         """Add the primary runs that the task's campaign lacks, once the bill is confirmed."""
         campaign, late = organising.late_runs(get_object_or_404(Task, dataset=pk))
         given = checked(LateRunsSerializer, request.data)
-        try:
-            add_systems(campaign, late, agreed_to(given["confirm"]), given.get("videos"))
-        except Unconfirmed as unconfirmed:
-            return Response(BillSerializer(unconfirmed.bill).data, 409)
+        add_systems(campaign, late, agreed_to(given["confirm"]), given.get("videos"))
         return Response(CampaignSerializer(campaign, context={"request": request}).data)
 
 
