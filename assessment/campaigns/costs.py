@@ -67,6 +67,15 @@ def most_hits(campaign: Campaign, videos: int) -> int:
     return math.ceil(videos / first["videos"]) * campaign.design.hits_for(first["videos"] * slots)
 
 
+def price_of(campaign: Campaign, hits: int) -> tuple[Decimal, str]:
+    """The pay for so many more HITs if every assessor is kept, and a sentence for their bill."""
+    wanted, most = (hits * n for n in (campaign.assessors_per_hit, campaign.attempts_per_hit))
+    if not (reward := highest_reward(campaign)):
+        return Decimal(), f"That is {count(wanted, 'attempt')} to pay for, and {most:,} at most."
+    pay = wanted * reward
+    return pay, f"That is {pay:,.2f} in pay, and {most * reward:,.2f} at most."
+
+
 def highest_reward(campaign: Campaign) -> Decimal | None:
     """The most that a HIT taken now can earn: a platform pays what was published there."""
     published = campaign.crowds.filter(settings__has_key="reward")

@@ -3,10 +3,9 @@
 import math
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 
 from assessment.campaigns.bills import Bill, Confirm
-from assessment.campaigns.costs import highest_reward
+from assessment.campaigns.costs import price_of
 from assessment.campaigns.hit_rows import for_layout, lay_out, note_design, ranked, store_hits
 from assessment.campaigns.sizing import design_for, effort_for, options_behind
 from assessment.method.design import SECONDS_BEFORE_HIT, Design, Kind, slots_for
@@ -116,14 +115,9 @@ def _extension_bill(
     screens = [screen for hit in hits for screen in screens_of(hit)]
     unmixed = [own for own in screens if all(item.kind == Kind.SYSTEM for item in own)]
     captions = sum(map(len, unmixed))
-    wanted, most = (len(hits) * n for n in (campaign.assessors_per_hit, campaign.attempts_per_hit))
-    reward = highest_reward(campaign) or Decimal()
-    question = f"Add {count(videos, 'video')}, in {count(len(hits), 'HIT')}? That is "
-    if not reward:
-        question += f"{count(wanted, 'attempt')} to pay for, and {most:,} at most."
-    else:
-        question += f"{wanted * reward:,.2f} in pay, and {most * reward:,.2f} at most."
-    question = " ".join([question, *change])
+    pay, price = price_of(campaign, len(hits))
+    question = f"Add {count(videos, 'video')}, in {count(len(hits), 'HIT')}?"
+    question = " ".join([question, price, *change])
     room = len(hits) * design.system_items
     if wasteful := 2 * len(unmixed) * design.per_screen < room:
         question += (
@@ -134,4 +128,4 @@ def _extension_bill(
             filling := min(room // slots_for(len(campaign.systems), design.per_screen), left)
         ) > videos:
             question += f" Adding {filling:,} videos would cost the same."
-    return Bill(question, wanted * reward, [str(campaign.videos)], wasteful)
+    return Bill(question, pay, [str(campaign.videos)], wasteful)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from copy import copy
-from decimal import Decimal
 from math import ceil
 
 from django.utils import timezone
 
 from assessment.campaigns.administration import open_campaign
 from assessment.campaigns.bills import Bill, Confirm
-from assessment.campaigns.costs import highest_reward
+from assessment.campaigns.costs import price_of
 from assessment.campaigns.hit_rows import for_layout, lay_out, ranked
 from assessment.campaigns.options import CampaignOptions
 from assessment.campaigns.progress import campaign_progress
@@ -186,14 +185,11 @@ def _laid_out(campaign: Campaign, clips: list[Clip], joining: Joining) -> Layout
 def _bill(
     campaign: Campaign, joining: Joining, hits: int, unfinished: int, notes: Sequence[str]
 ) -> Bill:
-    wanted, most = (hits * n for n in (campaign.assessors_per_hit, campaign.attempts_per_hit))
-    reward = highest_reward(campaign) or Decimal()
+    wanted, (pay, price) = hits * campaign.assessors_per_hit, price_of(campaign, hits)
     parts = [
         f"Rate {name_some(joining.systems, 20)} on {count(len(joining.fresh), 'video')}, beside "
         f"{name_some(joining.ties)}, in {count(hits, 'HIT')}?",
-        f"That is {wanted * reward:,.2f} in pay, and {most * reward:,.2f} at most."
-        if reward
-        else f"That is {count(wanted, 'attempt')} to pay for, and {most:,} at most.",
+        price,
     ]
     if joining.reused:
         parts.append(f"On {len(joining.reused):,} more, ratings of the same captions serve again.")
@@ -205,7 +201,7 @@ def _bill(
             f"With {count(wanted, 'assessor')} at most, only a large gap can be shown. More videos "
             "(--videos) make more HITs."
         )
-    if hits and not can_afford(campaign, wanted * reward):
+    if hits and not can_afford(campaign, pay):
         parts.append("The budget has no room for them all, and HITs stop when it is spent.")
     rounds = rounds_of(campaign)
     if was_cut := bool(rounds and rounds.course.ended in ("budget", "stopped")):
@@ -213,4 +209,4 @@ def _bill(
             "Its rounds were cut short, and cannot go on once a system has joined. To finish them "
             "first, open the campaign, with more budget if need be."
         )
-    return Bill(" ".join([*parts, *notes]), wanted * reward, [str(joining.round)], was_cut)
+    return Bill(" ".join([*parts, *notes]), pay, [str(joining.round)], was_cut)
