@@ -1,9 +1,7 @@
 """A campaign's HITs as a batch: a CSV with a row for each, and the template that it fills."""
 
 import hashlib
-import io
 import shutil
-import zipfile
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -21,6 +19,7 @@ from assessment.crowds.links import public_url
 from assessment.crowds.mturk.template import batch_template, inert_json, item_columns
 from assessment.models import Campaign, Hit, State
 from captioning.errors import UserError, count
+from captioning.formats.files.archives import zipped
 from captioning.formats.files.spreadsheet import write_csv
 
 # MTurk's limit on a filled template, and Turkle's default limit on an empty one.
@@ -117,12 +116,8 @@ def write_batch(batch: Batch, folder: Path, with_videos: bool = False) -> None:
 
 def zip_batch(batch: Batch) -> bytes:
     """The two files, and the notes that a download has no other place for."""
-    packed = io.BytesIO()
     notes = "".join(f"{line}\n" for line in (batch.sentence, *batch.notes))
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in (batch.files | {"notes.txt": notes}).items():
-            archive.writestr(name, text)
-    return packed.getvalue()
+    return zipped(batch.files | {"notes.txt": notes})
 
 
 def _address(video: str, base: str) -> str:

@@ -15,12 +15,13 @@ from assessment.results.findings import Findings, campaign_findings, ratings_csv
 from assessment.results.history import rounds_json
 from assessment.results.marks import marks_csv
 from assessment.results.reports import tables
-from assessment.results.reports.leaderboard import Board, zipped
+from assessment.results.reports.leaderboard import Board
 from assessment.results.reports.paragraph import methods_paragraph
 from assessment.results.reports.protocol import recruitment, wordings_used
 from assessment.results.reports.sheets import ordering_sheet, sheets_of
 from assessment.results.reports.standings import standings_of
 from captioning.errors import UserError
+from captioning.formats.files.archives import zipped
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.metrics.analysis.tables import trust_csv
 from captioning.support.cache import remembered

@@ -1,8 +1,6 @@
 """The public leaderboard and each team's private report, both written from `Standings`."""
 
-import io
 import json
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -182,11 +180,3 @@ def _drawn(table: Mapping[str, Any]) -> list[tuple[dict[str, Any], dict[str, str
         (row, {key: f"{4 + 92 * (z - least) / span:.1f}%" for key, z in own.items()})
         for row, own in zip(rows, marks, strict=True)
     ]
-
-
-def zipped(files: Mapping[str, str | bytes]) -> bytes:
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()

@@ -1,11 +1,12 @@
 """Zip files, which are trusted neither for their paths nor for their sizes."""
 
+import io
 import lzma
 import shutil
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -99,3 +100,11 @@ def _entry_path(entry: zipfile.ZipInfo) -> PurePosixPath:
 
 def _leaves_folder(path: Path, entry: zipfile.ZipInfo) -> UserError:
     return UserError(f"{path.name} holds {entry.filename}, which points outside its folder.")
+
+
+def zipped(files: Mapping[str, str | bytes]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
