@@ -26,6 +26,13 @@ def action_adder(parser: ArgumentParser) -> Callable[..., ArgumentParser]:
     return action
 
 
+def add_on_dataset(action: Callable[..., ArgumentParser], name: str, text: str) -> ArgumentParser:
+    """Add one that names a dataset in place of a campaign."""
+    options = action(name, text, on_campaign=False)
+    options.add_argument("dataset", metavar="DATASET")
+    return options
+
+
 def add_actions(parser: ArgumentParser) -> None:
     action = action_adder(parser)
     create = action("create", "build HITs and print the link for assessors")

@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,7 +12,7 @@ from captioning.formats.files.spreadsheet import write_csv
 from captioning.models import Dataset
 from dacap.accounts import members
 from dacap.accounts.models import Role
-from dacap.management.campaign_options import action_adder
+from dacap.management.campaign_options import action_adder, add_on_dataset
 from dacap.management.command import DacapCommand, positive
 
 
@@ -21,12 +21,7 @@ class Command(DacapCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         action = action_adder(parser)
-
-        def on_dataset(name: str, text: str) -> ArgumentParser:
-            options = action(name, text, on_campaign=False)
-            options.add_argument("dataset", metavar="DATASET")
-            return options
-
+        on_dataset = partial(add_on_dataset, action)
         on_dataset("list", "print the members and the unused links as CSV")
         add = on_dataset("invite", "print a link by which one colleague joins").add_argument
         add("role", choices=Role.values)

@@ -1,5 +1,6 @@
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from argparse import ArgumentTypeError, BooleanOptionalAction
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -12,7 +13,7 @@ from captioning.datasets.queries import find_dataset, find_named
 from captioning.errors import UserError, count
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.formats.records.names import SPLIT_NAMES
-from dacap.management.campaign_options import action_adder
+from dacap.management.campaign_options import action_adder, add_on_dataset
 from dacap.management.command import positive
 from dacap.management.commands import campaign
 from dacap.management.flags import add_flags
@@ -33,12 +34,7 @@ class Command(campaign.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         action = action_adder(parser)
-
-        def on_dataset(name: str, text: str) -> ArgumentParser:
-            options = action(name, text, on_campaign=False)
-            options.add_argument("dataset", metavar="DATASET")
-            return options
-
+        on_dataset = partial(add_on_dataset, action)
         add = on_dataset("open", "open a dataset for submissions, or change its terms").add_argument
         add("--deadline", type=moment, help=WHEN)
         add("--runs", type=positive, help=f"for each team (default: {organising.USUAL_RUNS})")
