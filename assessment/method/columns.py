@@ -113,9 +113,7 @@ def combine(first: Codes, *others: Codes) -> Codes:
     rows = np.arange(len(first))
     # Both a table and a sort are several times quicker than hashing.
     if len(first) and first.min() >= 0 and first.max() < DENSE * len(first):
-        table = np.empty(first.max() + 1, np.intp)
-        table[first[::-1]] = rows[::-1]
-        earliest = table[first]
+        earliest = first_rows(first)[first]
         return np.asarray(np.cumsum(earliest == rows) - 1, np.intp)[earliest]
     return rows if np.diff(np.sort(first)).all() else pd.factorize(first)[0]
 
@@ -134,7 +132,7 @@ def in_order(codes: Codes) -> Codes:
 
 
 def first_rows(groups: Codes) -> Codes:
-    """The first row of each group, for groups numbered without gaps."""
+    """The first row of each group. A number that no row has gets the count of rows."""
     rows = np.full(groups.max(initial=-1) + 1, len(groups), np.intp)
     np.minimum.at(rows, groups, np.arange(len(groups)))
     return rows
