@@ -102,12 +102,11 @@ def size_limit(handle: Handler) -> Handler:
             most = limits.UPLOAD_BYTES // limits.GIGABYTE
             return refusal(request, 413, f"An upload holds {most} GB at most. Split it up.")
         if size > limits.STRANGER_BYTES and not _is_researcher(request):
-            allowed = RUN_BYTES if _is_team(request) else limits.STRANGER_BYTES
-            if size > allowed:
-                over = f"over {allowed // limits.MEGABYTE} MB."
-                message = f"Only a signed-in researcher can send {over}"
-                message = f"A run cannot be {over}" if _is_team(request) else message
-                return refusal(request, 413, message)
+            most, rule = limits.STRANGER_BYTES, "Only a signed-in researcher can send"
+            if _is_team(request):
+                most, rule = RUN_BYTES, "A run cannot be"
+            if size > most:
+                return refusal(request, 413, f"{rule} over {most // limits.MEGABYTE} MB.")
         return HttpResponse(status=100) if ONLY_ASKING in request.META else handle(request)
 
     return middleware
