@@ -17,8 +17,6 @@ from tests.browser.assessor import (
     sliders,
 )
 
-pytestmark = IN_BOTH_BROWSERS
-
 # HITs of 8 screens.
 FOUR = {"systems": ("good", "fair", "poor", "late"), "per_screen": 4, "controls": 3, "hit_size": 32}
 LAPTOP = {"viewport": {"width": 1366, "height": 700}}
@@ -43,6 +41,7 @@ def shorten(hit, screen, slots):
     hit.save(update_fields=["size"])
 
 
+@IN_BOTH_BROWSERS
 def test_a_screen_waits_for_the_video_and_every_slider_and_keys_are_enough(page, under_way):
     assignment, link = under_way(**FOUR)
     shorten(assignment.hit, 3, slots=1)
@@ -79,6 +78,7 @@ def test_a_screen_waits_for_the_video_and_every_slider_and_keys_are_enough(page,
     assert Rating.objects.get(item__screen=3).changes == 1
 
 
+@IN_BOTH_BROWSERS
 def test_a_screen_reader_hears_which_caption_a_slider_is_for(page, under_way):
     assignment, link = under_way(**FOUR, uniform_text=False)
     odd = '</script><b>AT&T</b> ${x} {number} "50%" 🎬'
@@ -91,6 +91,7 @@ def test_a_screen_reader_hears_which_caption_a_slider_is_for(page, under_way):
     assert len(ids) == len(set(ids))
 
 
+@IN_BOTH_BROWSERS
 def test_screens_outlive_a_dropped_connection_and_yield_to_another_device(page, under_way):
     assignment, link = under_way(**FOUR)
     page.on("dialog", lambda leaving: leaving.accept())
@@ -116,6 +117,7 @@ def test_screens_outlive_a_dropped_connection_and_yield_to_another_device(page, 
     expect_scores(page, [1, 2, 3, 44, 5, 6, 7, 8])
 
 
+@IN_BOTH_BROWSERS
 def test_a_report_takes_the_whole_screen_and_its_limit_counts_captions(page, under_way):
     assignment, link = under_way(position=1, **FOUR)
     for screen in (1, 2, 3, 4):
@@ -135,6 +137,7 @@ def test_a_report_takes_the_whole_screen_and_its_limit_counts_captions(page, und
     expect_title(page, "This set earns no code")
 
 
+@IN_BOTH_BROWSERS
 def test_a_trial_practises_with_feedback_for_each_caption(researcher_page, make_campaign):
     page = researcher_page
     campaign = make_campaign(videos=6, min_watch=0, **FOUR)
@@ -156,6 +159,7 @@ def test_a_trial_practises_with_feedback_for_each_caption(researcher_page, make_
 
 
 @pytest.mark.parametrize("device", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@IN_BOTH_BROWSERS
 def test_the_video_stays_in_sight_while_long_captions_scroll(new_page, under_way, device):
     direction = "rtl" if device is PHONE else "ltr"
     assignment, link = under_way(**FOUR, texts={"direction": direction})
@@ -187,9 +191,9 @@ def test_the_video_stays_in_sight_while_long_captions_scroll(new_page, under_way
     assert page.locator("#caption-2").bounding_box()["y"] >= top
 
 
-def test_a_finger_that_scrolls_from_a_slider_rates_nothing(new_page, under_way, engine):
-    if engine != "chromium":
-        pytest.skip("only Chromium takes a test's swipes")
+# Only Chromium takes a test's swipes.
+@pytest.mark.parametrize("engine", ["chromium"], scope="module")
+def test_a_finger_that_scrolls_from_a_slider_rates_nothing(new_page, under_way):
     assignment, link = under_way(**FOUR)
     assignment.hit.items.filter(screen=2, slot=4).update(caption=LONG_CAPTION)
     page = new_page(**PHONE)
