@@ -10,6 +10,7 @@ from django.db.models import Count, Q, QuerySet
 
 from assessment.collection.dataframes import finished_assignments
 from assessment.collection.record import campaign_record
+from assessment.method.result import Result
 from assessment.method.rounds.late import CREDITED
 from assessment.method.signature import JOINED
 from assessment.method.text.marks import Marked, Severity
@@ -18,6 +19,7 @@ from assessment.results.findings import campaign_result
 from captioning.datasets.media import video_url
 from captioning.errors import UserError, name_some
 from captioning.formats.files.spreadsheet import write_csv
+from captioning.support.cache import remembered
 
 COLUMNS = ["assessor", "hit", "item", "system", "video", "start", "end", "severity", "text"]
 
@@ -95,6 +97,12 @@ def marked_readings(
     ranked = [row.name for row in (*result.systems, *result.out_of_competition)]
     if system is not None and system not in ranked:
         raise UserError(f"There is no rated system {system!r}. There are: {name_some(ranked)}.")
+    key = f"readings/{campaign.revision}/{result.method}"
+    readings = remembered(key, lambda: _counted_readings(campaign, result, ranked))
+    return [one for one in readings if system in (None, *one.systems)]
+
+
+def _counted_readings(campaign: Campaign, result: Result, ranked: list[str]) -> list[Reading]:
     credits = _credits(campaign)
     counted = credits["assessor"].isin([one.id for one in result.assessors if one.kept])
     counted &= credits["system"].isin(ranked) & credits["kind"].isin(CREDITED)
@@ -120,7 +128,7 @@ def marked_readings(
         Reading(assignment, item, assessor, systems.get((assessor, hit, position), []))
         for assignment, item, assessor, hit, position, *_ in rows
     )
-    return [one for one in readings if one.systems and system in (None, *one.systems)]
+    return [one for one in readings if one.systems]
 
 
 def marked_texts(campaign: Campaign, readings: Sequence[Reading]) -> list[MarkedText]:

@@ -6,6 +6,7 @@ import json
 import subprocess
 import zipfile
 from itertools import groupby
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -182,6 +183,8 @@ def test_the_marked_texts_are_those_that_the_rates_count(study, admin_client):
     campaign = study()
     readings = marked_readings(campaign)
     assert [one.systems for one in readings] == [["wordy"]] * 4 * 24
+    with mock.patch("assessment.results.marks.campaign_record", side_effect=AssertionError):
+        assert marked_readings(campaign, "wordy") == readings
     dropped = campaign.assessors.first()
     overrule_verdict(dropped, False, "A trial.")
     present_system(campaign, "wordy", "Ours")
