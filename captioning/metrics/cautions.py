@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
+import numpy as np
+
 from captioning.errors import count, name_some
 from captioning.metrics.ngrams.cider import SIGMA
-from captioning.metrics.ngrams.index import Tokens
+from captioning.metrics.ngrams.index import Integers, Tokens
 
 # Over a fifth of the words of English captions are among these, and few of other languages' are.
 ENGLISH = frozenset(
@@ -15,6 +17,10 @@ ENGLISH = frozenset(
     )
 )
 FEW_VIDEOS = 50
+# In a system's mean caption.
+MOST_WORDS = 400
+# In both texts of a pair. METEOR aligns 1,000 words with 1,000 in 2 seconds, and 1,700 in 47.
+MOST_ALIGNED_WORDS = 800
 
 
 def coverage(
@@ -37,16 +43,52 @@ def coverage(
     return missing, notes
 
 
+def length_gap(pairs: Integers) -> float:
+    """The words by which a caption differs from one of its references, on average.
+
+    `pairs` has a row for each reference: the length of its video's caption, and its own.
+    """
+    written = pairs[pairs[:, 0] > 0]
+    return float(np.abs(np.diff(written)).mean()) if len(written) else 0
+
+
+def too_long(metrics: Collection[str], words: float, pairs: Integers) -> dict[str, str]:
+    """The columns that cannot finish or mean anything for captions of so many words, with notes."""
+    # With no figure of the system's own, one note serves all the systems in a table's caption.
+    causes, average = {}, f"captions average over {MOST_WORDS} words"
+    if "meteor" in metrics and words > MOST_WORDS:
+        causes["METEOR"] = (
+            f"{average}. It was tuned on sentences, and would take seconds for each reference."
+        )
+    elif "meteor" in metrics and (pairs.min(axis=1) > MOST_ALIGNED_WORDS).any():
+        causes["METEOR"] = (
+            f"a caption and its reference both have over {MOST_ALIGNED_WORDS} words. "
+            "To align one such pair can take a minute."
+        )
+    if "cider" in metrics and words > MOST_WORDS and length_gap(pairs) > 2 * SIGMA:
+        causes["CIDEr"] = (
+            f"{average}, and differ from a reference by over {2 * SIGMA:.0f}. "
+            "Its length penalty leaves such a pair almost nothing, whatever it says."
+        )
+    return {name: f"{name} is left out: {cause}" for name, cause in causes.items()}
+
+
 def about_text(
-    metrics: Collection[str], captions: Tokens, reference_length: float, english_model: bool
+    metrics: Collection[str],
+    captions: Tokens,
+    reference_length: float,
+    english_model: bool,
+    gap: float = 0,
 ) -> list[str]:
+    """`gap` is the `length_gap`, which can be large though the mean lengths are equal."""
     notes = []
     written = [caption for caption in captions if caption]
     length = sum(map(len, written)) / len(written) if written else reference_length
-    if "cider" in metrics and abs(length - reference_length) > 2 * SIGMA:
+    gap = max(gap, abs(length - reference_length))
+    if "cider" in metrics and gap > 2 * SIGMA:
         notes.append(
-            f"Captions average {length:.0f} words and references {reference_length:.0f}: "
-            "CIDEr's length penalty dominates its score."
+            f"Captions average {length:.0f} words and references {reference_length:.0f}, and the "
+            f"two of a pair differ by {gap:.0f}: CIDEr's length penalty dominates its score."
         )
     if "cider" in metrics and 1 < len(captions) < FEW_VIDEOS:
         notes.append(

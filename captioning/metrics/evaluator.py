@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -15,10 +14,10 @@ from captioning.metrics.ngrams import bleu, stanford
 from captioning.metrics.ngrams.cider import Cider
 from captioning.metrics.ngrams.index import Floats, NgramIndex, Sentences, Tokens
 from captioning.metrics.ngrams.java import JavaError, java_available
-from captioning.metrics.ngrams.meteor import MOST_WORDS, Meteor
+from captioning.metrics.ngrams.meteor import Meteor
 from captioning.metrics.ngrams.rouge import Rouge
 from captioning.metrics.ngrams.tokenizer import tokenize
-from captioning.metrics.scores import Scores, corpus_scores, in_order, overall
+from captioning.metrics.scores import COLUMNS, Scores, corpus_scores, in_order, overall
 from captioning.metrics.settings import (
     QUICK,
     References,
@@ -64,7 +63,7 @@ class Evaluator:
         self._progress = progress
 
         tokens = self._tokenize([text for texts in references.values() for text in texts])
-        per_video = np.array([len(texts) for texts in references.values()])
+        per_video = self._per_video = np.array([len(texts) for texts in references.values()])
         self._tokens = Sentences.encode(tokens)
         self._words = self._as_words(tokens, self._tokens, None)
         if "bleu" in self.metrics or "cider" in self.metrics:
@@ -121,21 +120,19 @@ class Evaluator:
         statistics = self._overlap(tokens)
         missing, notes = cautions.coverage(self.videos, captions)
         length = self._words.lengths.sum() / max(len(self._words.lengths), 1)
-        notes += cautions.about_text(
-            self.metrics, tokens, length, self.settings.sts_model == sts.DEFAULT
-        )
-        unavailable = {}
-        if "cider" in self.metrics and len(self.videos) == 1:
+        words = statistics["length"].astype(np.int64)
+        pairs = np.column_stack([words.repeat(self._per_video), self._words.lengths])
+        left_out = cautions.too_long(self.metrics, words.mean(), pairs)
+        computed = [metric for metric in self.metrics if COLUMNS[metric][0] not in left_out]
+        english, gap = self.settings.sts_model == sts.DEFAULT, cautions.length_gap(pairs)
+        notes += [*cautions.about_text(computed, tokens, length, english, gap), *left_out.values()]
+        statistics = {name: rows for name, rows in statistics.items() if name not in left_out}
+        unavailable = dict.fromkeys(left_out, TOO_LONG)
+        if "cider" in computed and len(self.videos) == 1:
             del statistics["CIDEr"]
             unavailable["CIDEr"] = "undefined"
             notes.append("CIDEr is undefined for one video: its weights compare videos.")
-        if "meteor" in self.metrics and (words := fmean(map(len, tokens))) > MOST_WORDS:
-            unavailable["METEOR"] = TOO_LONG
-            notes.append(
-                f"METEOR is left out: captions average {words:,.0f} words. It was tuned on "
-                f"sentences, and beyond {MOST_WORDS} words it can take seconds for each reference."
-            )
-        elif "meteor" in self.metrics:
+        if "meteor" in computed:
             try:
                 statistics["METEOR"] = self._meteor_statistics(tokens)
             except JavaError as error:

@@ -1,7 +1,9 @@
 """METEOR 1.5 (Denkowski and Lavie, 2014). Its jar aligns the words, and the score is worked out
 here from the jar's counts, so that any resample of videos can be scored without Java."""
 
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -22,9 +24,7 @@ MATCHED = slice(21, 23)
 WIDTH = 23
 
 # The time limit holds for each batch, so it need not grow with the dataset.
-BATCH = 200
-# In a system's mean caption. The alignment's time grows faster than the square of the length.
-MOST_WORDS = 400
+BATCH, BATCH_CHARACTERS = 200, 50_000
 
 
 class Meteor:
@@ -42,9 +42,10 @@ class Meteor:
             for references, caption in zip(self._references, captions, strict=True)
         ]
         answers: list[str] = []
-        for start in range(0, len(lines), BATCH):
-            progress("METEOR", start, len(lines))
-            answers += self._jvm.ask(lines[start : start + BATCH])
+        while batch := lines[len(answers) : len(answers) + BATCH]:
+            progress("METEOR", len(answers), len(lines))
+            fitting = bisect(list(accumulate(map(len, batch))), BATCH_CHARACTERS)
+            answers += self._jvm.ask(batch[: max(fitting, 1)])
         progress("METEOR", len(lines), len(lines))
         try:
             rows = np.array([answer.split() for answer in answers], float).reshape(

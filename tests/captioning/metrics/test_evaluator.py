@@ -138,6 +138,46 @@ def test_captions_that_the_metrics_were_not_made_for(caption, warning):
     assert warning not in " ".join(evaluator.score(CAPTIONS).notes)
 
 
+def scored_at(metrics, *lengths):
+    """Each video has a caption and a reference of these numbers of words."""
+    references = {f"v{n}": [f"the dog{n} " * (own // 2)] for n, (_, own) in enumerate(lengths)}
+    captions = {f"v{n}": f"the dog{n} " * (own // 2) for n, (own, _) in enumerate(lengths)}
+    with Evaluator(references, metrics) as evaluator:
+        return evaluator.score(captions)
+
+
+def test_cider_is_not_trusted_where_only_the_mean_lengths_agree():
+    assert (
+        "differ by 40: CIDEr's length penalty"
+        in scored_at(["cider"], (80, 120), (120, 80)).notes[0]
+    )
+    long = scored_at(["cider", "rouge"], (900, 1100), (1100, 900))
+    assert (long.unavailable, list(long.per_video)) == (
+        {"CIDEr": "too long"},
+        ["ROUGE-L", "length"],
+    )
+    assert [note[:50] for note in long.notes] == [
+        "CIDEr is left out: captions average over 400 words"
+    ]
+    assert scored_at(["cider"], (1000, 1000), (900, 900)).corpus["CIDEr"] == pytest.approx(10)
+
+
+def test_meteor_is_left_out_for_one_very_long_pair_among_short_ones(fake_java):
+    fake_java(f"while read line; do echo {'1 ' * 23}; done")
+    short = [(10, 10)] * 9
+    assert scored_at(["meteor"], (1700, 1700), *short).unavailable == {"METEOR": "too long"}
+    assert scored_at(["meteor"], (1700, 10), (10, 1700), *short).unavailable == {}
+
+
+def test_meteor_reports_progress_and_renews_its_time_limit_on_long_texts(fake_java):
+    fake_java(f"while read line; do echo {'1 ' * 23}; done")
+    text, done = "the dog runs " * 130, []
+    references = {f"v{n}": [text] * (1 if n else 40) for n in range(40)}
+    with Evaluator(references, ["meteor"], progress=lambda _, n, __: done.append(n)) as evaluator:
+        evaluator.score(dict.fromkeys(references, text))
+    assert done == [0, 1, 15, 29, 40]
+
+
 def test_the_signature_follows_the_references_but_not_their_order():
     signature = Evaluator(REFERENCES).signature
     assert signature.startswith("bleu:closest|rouge:L-beta1.2|cider:D-sigma6|tokenizer:dacap|")

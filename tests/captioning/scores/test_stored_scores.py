@@ -149,4 +149,4 @@ def test_meteor_is_left_out_of_very_long_captions_once_and_for_all(fake_java):
     stored_scores(REFERENCES, long, ["meteor"])
     scores = stored_scores(REFERENCES, long, ["bleu"])["A"]
     assert scores.unavailable["METEOR"] == "too long"
-    assert any("average 600 words" in note for note in scores.notes)
+    assert any("average over 400 words" in note for note in scores.notes)
