@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from assessment.campaigns.creating import find_campaign
 from assessment.results.findings import campaign_findings, campaign_scores
 from assessment.results.reports.exports import ALL_EXPORTS, export, exports_of
+from captioning.metrics.systems import collected_notes
 from dacap.management.campaign_options import add_reading_options
 from dacap.management.command import DacapCommand
 
@@ -38,14 +39,18 @@ class Command(DacapCommand):
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
 
+        if not (bare := campaign_findings(campaign, options["method"], wait=False)).scores:
+            self.note(bare.result.headline, "The files follow once the quick metrics are in.")
         first = campaign_findings(campaign, options["method"])
-        awaited = first.awaits(metrics)
+        scores, awaited = first.scores, first.awaits(metrics)
         write()
         self.stdout.write("\n".join(str(folder / name) for name in names))
         self.stdout.flush()
         # People's scores never wait for a metric.
         if awaited:
             self.note("People's scores are written. The files are written again with the metrics.")
-            campaign_scores(campaign, metrics, self.progress)
+            scores = campaign_scores(campaign, metrics, self.progress)
             if campaign_findings(campaign, options["method"]).stamp != first.stamp:
                 write()
+        # A table has no column for a metric that was left out, and so no note on it.
+        self.note(*collected_notes(scores))

@@ -15,6 +15,7 @@ from captioning.metrics.analysis.tables import render_trust, render_uncertainty,
 from captioning.metrics.learned.options import OPTIONS
 from captioning.metrics.scores import DESCRIPTIVE, Scores
 from captioning.metrics.systems import collected_notes
+from captioning.scores.stored_scores import metric_options
 from dacap.management.asking import asker_for
 from dacap.management.campaign_options import add_reading_options
 from dacap.management.command import DacapCommand
@@ -39,9 +40,10 @@ class Command(DacapCommand):
         campaign = find_campaign(options["name"])
         metrics, changes = options["metrics"].split(","), given(options, OPTIONS.values())
         self.note(campaign_progress(campaign).sentence)
-        first = campaign_findings(campaign, options["method"])
+        first = campaign_findings(campaign, options["method"], wait=False)
+        other_models = metric_options(campaign.dataset, changes) != metric_options(campaign.dataset)
         # People's scores never wait for a metric.
-        if early := first.awaits(metrics):
+        if early := first.awaits(metrics) or not first.scores or other_models:
             if options["json"]:
                 self.note(first.result.headline)
             else:

@@ -1,6 +1,7 @@
 import io
 import json
 from statistics import fmean, stdev
+from unittest.mock import Mock
 
 import pytest
 from django.core.management import call_command
@@ -10,9 +11,10 @@ from assessment.campaigns.estimate import estimate_campaign
 from assessment.collection.admission import OPEN_LINK, admit
 from assessment.collection.offering import claim_hit
 from assessment.collection.saving import Answer, save_rating
-from assessment.results.findings import campaign_findings, campaign_result
+from assessment.results.findings import campaign_findings, campaign_result, campaign_scores
 from captioning.datasets.importing import store_captions, store_references
 from captioning.metrics.evaluator import Evaluator
+from captioning.metrics.learned import facts
 from captioning.models import TrainingRecord
 from captioning.scores.stored_scores import score_dataset
 from tests.fixtures import careful_score, careless_score, do_hit
@@ -157,3 +159,45 @@ def test_the_ranking_and_the_files_do_not_wait_for_a_metric(
         with pytest.raises(KeyboardInterrupt):
             call_command(*command, stdout=printed, stderr=io.StringIO())
     assert "95% interval" in printed.getvalue() and "good" in (tmp_path / "table.tex").read_text()
+
+
+def test_export_says_once_which_metrics_long_captions_go_without(
+    make_campaign, fake_java, tmp_path
+):
+    do_hit(campaign := make_campaign())
+    fake_java("exit 1")
+    for clip in campaign.clips.all():
+        clip.captions = {name: "the dog " * (500 + n) for n, name in enumerate(clip.captions)}
+        clip.save()
+    said = io.StringIO()
+    call_command("export", "study", "table.md", out=tmp_path, stdout=io.StringIO(), stderr=said)
+    left_out = [line.split()[0] for line in said.getvalue().splitlines() if "is left out" in line]
+    assert left_out == ["CIDEr", "METEOR"]
+
+
+def test_a_large_campaigns_ranking_comes_before_even_the_quick_metrics(
+    make_campaign, monkeypatch, tmp_path
+):
+    do_hit(campaign := make_campaign())
+    monkeypatch.setattr("assessment.results.findings.FEW_CAPTIONS", 1)
+    monkeypatch.setattr(Evaluator, "score_all", Mock(side_effect=KeyboardInterrupt))
+    for command in (["results", "study"], ["export", "study", "--out", tmp_path]):
+        printed = io.StringIO()
+        with pytest.raises(KeyboardInterrupt):
+            call_command(*command, stdout=printed, stderr=printed)
+        assert campaign_result(campaign).headline in " ".join(printed.getvalue().split())
+
+
+def test_the_ranking_comes_before_a_stored_metric_is_computed_with_another_model(
+    make_campaign, monkeypatch
+):
+    do_hit(campaign := make_campaign())
+    monkeypatch.setattr(facts, "Facts", Mock())
+    facts.Facts.return_value.score = lambda cases: [[0.5] * 3] * len(cases)
+    campaign_scores(campaign, ["facts"])
+    facts.Facts.side_effect = KeyboardInterrupt
+    printed = io.StringIO()
+    with pytest.raises(KeyboardInterrupt):
+        other = ("--metrics", "facts", "--facts-model", "other")
+        call_command("results", "study", *other, stdout=printed, stderr=io.StringIO())
+    assert "95% interval" in printed.getvalue()
