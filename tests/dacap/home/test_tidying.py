@@ -17,6 +17,7 @@ from captioning.jobs.uploads import keep_uploads
 from captioning.models import Answer, Dataset, StoredMemo, StoredScore
 from captioning.models.kept import ROW_BYTES
 from captioning.scores.stored_scores import scores_stamp, stored_scores
+from captioning.support.cache import recall, remembered
 from captioning.support.scratch import sweep_scratch
 from captioning.support.storage import stored_names
 from dacap.home.tidying import tidy_up
@@ -100,6 +101,14 @@ def test_the_cache_keeps_the_newest_that_fit_and_nothing_expired(tidy, monkeypat
     monkeypatch.setattr(limits, "CACHE_BYTES", 1500)
     tidy()
     assert set(cache.get_many(["older", "newer"])) == {"newer"}
+
+
+def test_the_cache_keeps_to_its_bound_between_tidyings(tidy, settings, monkeypatch):
+    monkeypatch.setattr(limits, "CACHE_BYTES", 25_000)
+    for revision in range(10):
+        remembered(f"result/{revision}", lambda: os.urandom(10_000))
+    assert len(list(settings.CACHES["default"]["LOCATION"].iterdir())) == 3
+    assert remembered("too-large", lambda: bytes(30_000)) == recall("too-large")
 
 
 def test_an_abandoned_upload_goes_without_another_being_made(tidy, dacap, tmp_path):
