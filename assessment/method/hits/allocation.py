@@ -1,9 +1,11 @@
 """Deal the systems' captions into HITs of even size, with equal shares for the systems."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from assessment.method.hits.items import PlannedItem
 from assessment.method.hits.seeds import Dice
@@ -19,24 +21,22 @@ def deal(items: Sequence[PlannedItem], hits: int, dice: Dice) -> list[list[Plann
     Going round the HITs with one system after another gives shares equal to within one item.
     Swaps then mend what shared captions upset, and send a video's captions to different HITs.
     """
-    groups = sorted({item.systems for item in items}, key=lambda own: (-len(own), own))
-    group, video = (
-        _numbered([i.systems for i in items], groups),
-        _numbered([i.video for i in items]),
-    )
-    order = dice.permutation(len(items))
-    order = order[np.argsort(group[order], kind="stable")]
+    systems = [item.systems for item in items]
+    groups = sorted(set(systems), key=lambda own: (-len(own), own))
+    group, video = _numbered(systems, groups), _numbered([item.video for item in items])
+    order = dice.order_by(group)
     table = _Table(groups, group[order], video[order], hits)
     suspects = set(range(hits))
     for _ in range(ROUNDS if hits > 1 else 0):
-        uneven = [hit for hit in sorted(suspects) if table.is_uneven(hit)]
+        uneven = table.uneven(sorted(suspects))
         if not uneven or table.comparisons > MOST_COMPARISONS:
             break
         partners = [(hit + 1 + dice.below(hits - 1)) % hits for hit in uneven]
         for hit, partner in zip(uneven, partners, strict=True):
             table.even_out(hit, partner)
         suspects = {*uneven, *partners}
-    return [[items[index] for index in order[hand].tolist()] for hand in table.hands]
+    cards = np.fromiter(items, object, len(items))
+    return [cards[order[hand]].tolist() for hand in table.hands]
 
 
 def _numbered(values: Sequence[Hashable], order: Sequence[Hashable] = ()) -> NDArray[np.int_]:
@@ -83,14 +83,25 @@ class _Table:
         self.hands = [np.arange(hit, len(group), hits) for hit in range(hits)]
         self.comparisons = 0
         systems = sorted(set[str]().union(*groups))
-        self._credits = np.array([[s in own for s in systems] for own in groups], float)[group]
+        self._credits = np.array([[s in own for s in systems] for own in groups], float)
+        self._groups = group
         self._videos = video
-        self._allowed = -(-np.bincount(video)[video] // hits)
+        self._allowed = -(-np.bincount(video) // hits)
 
-    def is_uneven(self, hit: int) -> bool:
-        hand = self.hands[hit]
-        crowded = _occurrences(self._videos[hand]) > self._allowed[hand]
-        return bool(crowded.any() or np.ptp(self._credits[hand].sum(axis=0)) > 1)
+    def uneven(self, hits: Sequence[int]) -> list[int]:
+        """Those with too many captions of a video, or unequal shares for the systems."""
+        hands = [self.hands[hit] for hit in hits]
+        cards, owners = np.concatenate(hands), np.repeat(range(len(hits)), [*map(len, hands)])
+
+        def counts(values: NDArray[np.int_], width: int) -> csr_array:
+            """How often each hand has each value."""
+            ones = np.ones(len(cards), np.int32)
+            return csr_array((ones, (owners, values[cards])), (len(hits), width))
+
+        uneven = np.ptp(counts(self._groups, len(self._credits)) @ self._credits, axis=1) > 1
+        videos = counts(self._videos, len(self._allowed)).tocoo()
+        uneven[videos.row[videos.data > self._allowed[videos.col]]] = True
+        return list(compress(hits, uneven))
 
     def even_out(self, first: int, second: int) -> None:
         """Make the best swap between two HITs, for as long as one helps."""
@@ -106,20 +117,14 @@ class _Table:
 
     def _imbalance(self, ours: NDArray[np.int_], theirs: NDArray[np.int_]) -> NDArray[np.float64]:
         """For each swap, half the change in the sum of squared items per system and HIT."""
-        given, taken = self._credits[ours], self._credits[theirs]
+        given, taken = self._credits[self._groups[ours]], self._credits[self._groups[theirs]]
         surplus = given.sum(axis=0) - taken.sum(axis=0)
-        change = (given @ (1 - surplus))[:, None] + taken @ (1 + surplus) - 2 * given @ taken.T
+        change = (given @ (1 - surplus))[:, None] + (1 + surplus - 2 * given) @ taken.T
         return np.asarray(change)
 
     def _crowding(self, ours: NDArray[np.int_], theirs: NDArray[np.int_]) -> NDArray[np.int_]:
         """For each swap, half the change in the sum of squared items per video and HIT."""
         given, taken = self._videos[ours], self._videos[theirs]
-        same = given[:, None] == taken
-        giving = same.sum(axis=1) - _occurrences(given)
-        taking = same.sum(axis=0) - _occurrences(taken)
-        return np.where(same, 0, giving[:, None] + taking + 2)
-
-
-def _occurrences(values: NDArray[np.int_]) -> NDArray[np.int_]:
-    ordered = np.sort(values)
-    return ordered.searchsorted(values, "right") - ordered.searchsorted(values, "left")
+        size = len(self._allowed)  # the number of videos
+        surplus = np.bincount(given, minlength=size) - np.bincount(taken, minlength=size)
+        return np.where(given[:, None] == taken, 0, (2 - surplus[given])[:, None] + surplus[taken])

@@ -1,25 +1,27 @@
 """Choose a HIT's hidden controls: references, degraded copies, and mismatches or repeats."""
 
+import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 from statistics import median
 
 import numpy as np
 
 from assessment.method.design import Design, Kind, Method
-from assessment.method.hits.degrading import degrade
+from assessment.method.hits.degrading import Degrader
 from assessment.method.hits.items import Clip, PlannedItem, Sentence
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
-from assessment.method.text.words import WORD, wording, wordings, words
+from assessment.method.text.words import Wordings, wording, words
 from captioning.errors import UserError, count, name_some
 
 FAR_SHORTER = 3
 # How many captions one campaign's searches for mismatches may compare, shared out among them.
 COMPARISONS = 3_000_000
 
+_WORD_CHARACTER = re.compile(r"[^\W_]")
 _NAME_AN_ANCHOR = "name your best system as the anchor, whose captions then stand in for references"
 
 
@@ -61,28 +63,33 @@ class Controls:
         self._source = f"caption by the anchor {anchor}" if anchor else "reference"
         self._clips = {clip.video: clip for clip in (*pool, *sample)}
         self._good = {video: good_captions(clip, anchor) for video, clip in self._clips.items()}
-        self._truths = cache(self._truths_of)
-        sentences = [Sentence(video, text) for video, good in self._good.items() for text in good]
-        order = dice.permutation(len(sentences))
-        lengths = np.array([len(text) for _, text in sentences], np.intp)[order]
-        self._sentences = [sentences[n] for n in order[np.argsort(lengths, kind="stable")].tolist()]
+        self._sentences = _shortest_first(self._good, dice)
         if not self._sentences:
             raise nothing_to_use(self._clips.values(), anchor)
 
         videos = self._videos_for_controls(sample)
+        self._truths = {video: self._truths_of(video) for video in videos}
+        self._wordings = {video: Wordings(truths) for video, truths in self._truths.items()}
         self._paired = deque(dice.shuffled(videos))
         self._mismatched = deque(dice.shuffled(videos))
-        patience = max(100, COMPARISONS // (hits * design.controls))
-        self._finder = MismatchFinder(self._sentences, dice, patience)
+        self._patience = max(100, COMPARISONS // (hits * design.controls))
+        self._degrader = Degrader(self._sentences, dice)
+
+    @cached_property
+    def _finder(self) -> MismatchFinder:
+        finder = MismatchFinder(self._sentences, self._dice, self._patience)
+        finder.expect(self._truths)
+        return finder
 
     def added_to(self, system_items: Sequence[PlannedItem]) -> list[PlannedItem]:
         """The items of a whole HIT, not yet in order, with `original` pointing into this list."""
-        items = list(system_items)
-        for reference, degraded in self._pairs(busy={item.video for item in items}):
-            items.append(PlannedItem(Kind.REFERENCE, reference.video, reference.text))
-            items.append(PlannedItem(Kind.DEGRADED, reference.video, degraded, (), len(items) - 1))
+        items, busy = list(system_items), {item.video for item in system_items}
+        for (video, reference), degraded in self._pairs(busy):
+            items.append(PlannedItem(Kind.REFERENCE, video, reference))
+            items.append(PlannedItem(Kind.DEGRADED, video, degraded, (), len(items) - 1))
+            busy.add(video)
         if self._design.method == Method.GUARDED:
-            return items + self._mismatches(items)
+            return items + self._mismatches(items, busy)
         return items + self._repeats(system_items)
 
     def _videos_for_controls(self, sample: Sequence[Clip]) -> list[str]:
@@ -101,7 +108,7 @@ class Controls:
         pairs = []
         for video in _in_turn(self._paired, busy):
             reference = Sentence(video, self._dice.pick(self._good[video]))
-            if degraded := degrade(reference, self._sentences, self._dice, self._truths(video)):
+            if degraded := self._degrader.damaged(reference, self._wordings[video]):
                 pairs.append((reference, degraded))
                 if len(pairs) == self._design.controls:
                     return pairs
@@ -111,14 +118,13 @@ class Controls:
             f"{self._design.controls}."
         )
 
-    def _mismatches(self, items: Sequence[PlannedItem]) -> list[PlannedItem]:
-        taken = set(wordings([item.caption for item in items]))
-        busy = {item.video for item in items}
+    def _mismatches(self, items: Sequence[PlannedItem], busy: set[str]) -> list[PlannedItem]:
+        taken = Wordings([item.caption for item in items])
         found: list[PlannedItem] = []
         while True:
             before = len(found)
             for video in _in_turn(self._mismatched, busy):
-                if text := self._finder.find(video, self._truths(video), taken):
+                if text := self._finder.find(video, self._truths[video], taken):
                     taken.add(wording(text))
                     found.append(PlannedItem(Kind.MISMATCH, video, text))
                     if len(found) == self._design.controls:
@@ -162,7 +168,14 @@ def nothing_to_use(clips: Iterable[Clip], anchor: str | None) -> UserError:
 
 def good_captions(clip: Clip, anchor: str | None) -> list[str]:
     texts: Iterable[str] = clip.references if anchor is None else [clip.captions.get(anchor, "")]
-    return [text for text in texts if WORD.search(text)]
+    return list(filter(_WORD_CHARACTER.search, texts))
+
+
+def _shortest_first(texts: Mapping[str, Sequence[str]], dice: Dice) -> list[tuple[str, str]]:
+    """Each text with its video. Those of one length come in a random order."""
+    sentences = [(video, text) for video, own in texts.items() for text in own]
+    order = dice.order_by(np.array([len(text) for _, text in sentences], np.int_))
+    return [sentences[index] for index in order.data]
 
 
 def _in_turn(queue: deque[str], busy: set[str]) -> Iterator[str]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice
+from functools import cache
+from itertools import chain, islice, repeat
+from operator import ne
 
 from assessment.method.hits.items import Sentence
 from assessment.method.hits.seeds import Dice
 from assessment.method.text.display import SENTENCE_ENDS
-from assessment.method.text.words import WORD, is_unspaced, wording, wordings
+from assessment.method.text.words import WORD, Wordings, is_unspaced, wording
 
 TRIES = 60
 
@@ -16,21 +18,22 @@ _SENTENCE_BREAK = re.compile(f"[{SENTENCE_ENDS}\n]")
 _ABBREVIATION = re.compile(r"mrs?|ms|dr|st|vs|(?:\w\.)+\w", re.IGNORECASE)
 
 
+@cache
 def run_length(caption_words: int) -> int:
     """How many words are replaced in a caption of this length."""
     return next((run for most, run in _RUN_LENGTHS if caption_words <= most), caption_words // 4)
 
 
 class _Parsed:
-    """A caption as its words and the gaps around them: there is one more gap than words."""
+    """A caption in pieces: a gap, then each word and the gap after it."""
 
     def __init__(self, text: str) -> None:
-        pieces = WORD.split(text)
-        self.text, self.gaps, self.words = text, pieces[::2], pieces[1::2]
+        self.text, self.pieces = text, WORD.split(text)
+        self.words = self.pieces[1::2]
 
     def opens_sentence(self, index: int) -> bool:
         return index == 0 or bool(
-            _SENTENCE_BREAK.search(self.gaps[index])
+            _SENTENCE_BREAK.search(self.pieces[2 * index])
             and not _ABBREVIATION.fullmatch(self.words[index - 1])
         )
 
@@ -43,10 +46,10 @@ class _Parsed:
         ]
 
     def with_run(self, start: int, run: Sequence[str]) -> str:
-        written, gaps = list(self.words), list(self.gaps)
-        capitals = [index for index, word in enumerate(written) if word[0].isupper()]
+        pieces, last = self.pieces.copy(), len(self.words) - 1
+        capitals = [index for index, word in enumerate(self.words) if word[0].isupper()]
         has_names = not all(map(self.opens_sentence, capitals))
-        title_case = len(capitals) == len(written)
+        title_case = len(capitals) == len(self.words)
         for index, word in enumerate(run, start):
             if not has_names:
                 word = _lowered(word)
@@ -54,10 +57,10 @@ class _Parsed:
                 word = word.upper()
             elif index in capitals and (title_case or self.opens_sentence(index)):
                 word = word[0].title() + word[1:]
-            if index + 1 < len(written) and _ABBREVIATION.fullmatch(written[index]):
-                gaps[index + 1] = gaps[index + 1].removeprefix(".") or " "
-            written[index] = word
-        return "".join(chain(*zip(gaps, [*written, ""], strict=True)))
+            if index < last and _ABBREVIATION.fullmatch(self.words[index]):
+                pieces[2 * index + 2] = pieces[2 * index + 2].removeprefix(".") or " "
+            pieces[2 * index + 1] = word
+        return "".join(pieces)
 
 
 def degrade(
@@ -68,58 +71,60 @@ def degrade(
     Only the words change. Punctuation, capitals and paragraphs follow the original, so that the
     damage has to be read to be found. `donors` come shortest first.
     """
-    parsed = _Parsed(original.text)
-    length = run_length(len(parsed.words))
-    best, most_changed = None, 0
-    for runs in (_whole_runs, _joined_runs):
-        for run in islice(runs(original, length, donors, dice), TRIES):
-            start = _inner_start(len(parsed.words), length, dice)
-            old = parsed.words[start : start + length]
-            changed = sum(a.lower() != b.lower() for a, b in zip(old, run, strict=True))
-            if changed > most_changed:
-                damaged = parsed.with_run(start, run)
-                if wording(damaged) not in wordings((original.text, *unlike)):
-                    best, most_changed = damaged, changed
-            if most_changed == length:
-                break
-        if best is not None:
-            return best
-    return None
+    return Degrader(donors, dice).damaged(original, Wordings([original.text, *unlike]))
 
 
-def _inner_start(total: int, length: int, dice: Dice) -> int:
-    """Where a run starts, sparing the first and last word as far as there is room."""
-    spare = total - length
-    return 1 + dice.below(spare - 1) if spare >= 2 else spare
+class Degrader:
+    """For degrading many captions with the same donors, each a video and a text."""
 
+    def __init__(self, donors: Sequence[tuple[str, str]], dice: Dice) -> None:
+        self._donors, self._dice = donors, dice
 
-def _others(original: Sentence, donors: Sequence[Sentence], dice: Dice) -> Iterator[_Parsed]:
-    """Other videos' captions at random, then the longest, in case few are long enough."""
-    at_random = (dice.pick(donors) for _ in range(TRIES if donors else 0))
-    for donor in chain(at_random, islice(reversed(donors), 10 * TRIES)):
-        if donor.video != original.video:
-            yield _Parsed(donor.text)
+    def damaged(self, original: Sentence, unlike: Wordings) -> str | None:
+        """`unlike` must hold the original."""
+        parsed = _Parsed(original.text)
+        length = run_length(len(parsed.words))
+        best, most_changed = None, 0
+        for runs in (self._whole_runs, self._joined_runs):
+            for run in islice(runs(original, length), TRIES):
+                start = self._inner_start(len(parsed.words) - length)
+                old = parsed.words[start : start + length]
+                changed = sum(map(ne, map(str.lower, old), map(str.lower, run)))
+                if changed > most_changed:
+                    damaged = parsed.with_run(start, run)
+                    if wording(damaged) not in unlike:
+                        best, most_changed = damaged, changed
+                if most_changed == length:
+                    break
+            if best is not None:
+                return best
+        return None
 
+    def _inner_start(self, spare: int) -> int:
+        """Where a run starts, sparing the first and last word as far as there is room."""
+        return 1 + self._dice.below(spare - 1) if spare >= 2 else spare
 
-def _whole_runs(
-    original: Sentence, length: int, donors: Sequence[Sentence], dice: Dice
-) -> Iterator[list[str]]:
-    unspaced = is_unspaced(original.text)
-    for donor in _others(original, donors, dice):
-        if len(donor.words) >= length and is_unspaced(donor.text) == unspaced:
-            yield donor.lend(dice.below(len(donor.words) - length + 1), length)
+    def _others(self, video: str) -> Iterator[_Parsed]:
+        """Other videos' captions at random, then the longest, in case few are long enough."""
+        at_random = map(self._dice.pick, repeat(self._donors, TRIES if self._donors else 0))
+        for source, text in chain(at_random, islice(reversed(self._donors), 10 * TRIES)):
+            if source != video:
+                yield _Parsed(text)
 
+    def _whole_runs(self, original: Sentence, length: int) -> Iterator[list[str]]:
+        unspaced = is_unspaced(original.text)
+        for donor in self._others(original.video):
+            if len(donor.words) >= length and is_unspaced(donor.text) == unspaced:
+                yield donor.lend(self._dice.below(len(donor.words) - length + 1), length)
 
-def _joined_runs(
-    original: Sentence, length: int, donors: Sequence[Sentence], dice: Dice
-) -> Iterator[list[str]]:
-    """Runs strung together from several captions, for when no single one will do."""
-    run: list[str] = []
-    for donor in _others(original, donors, dice):
-        run += donor.lend(0, length)
-        if len(run) >= length:
-            yield run[:length]
-            run = []
+    def _joined_runs(self, original: Sentence, length: int) -> Iterator[list[str]]:
+        """Runs strung together from several captions, for when no single one will do."""
+        run: list[str] = []
+        for donor in self._others(original.video):
+            run += donor.lend(0, length)
+            if len(run) >= length:
+                yield run[:length]
+                run = []
 
 
 def _lowered(word: str) -> str:

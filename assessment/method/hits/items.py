@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from assessment.method.design import Kind
 from assessment.method.text.display import shown
@@ -26,7 +26,8 @@ class Clip:
     playable: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+# Final and not frozen, since a frozen one takes three times as long to make.
+@dataclass(slots=True, unsafe_hash=True)
 class PlannedItem:
     """One video and caption to rate.
 
@@ -35,13 +36,18 @@ class PlannedItem:
     from 1 share a screen. `planted` has the start and end of each false sentence in the caption.
     """
 
-    kind: Kind
-    video: str
-    caption: str
-    systems: tuple[str, ...] = ()
-    original: int | None = None
-    slot: int = 1
-    planted: tuple[tuple[int, int], ...] = ()
+    kind: Final[Kind]
+    video: Final[str]
+    caption: Final[str]
+    systems: Final[tuple[str, ...]] = ()
+    original: Final[int | None] = None
+    slot: Final[int] = 1
+    planted: Final[tuple[tuple[int, int], ...]] = ()
+
+    def made_from(self, original: int) -> "PlannedItem":
+        return PlannedItem(
+            self.kind, self.video, self.caption, self.systems, original, self.slot, self.planted
+        )
 
 
 class Sentence(NamedTuple):

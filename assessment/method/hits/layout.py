@@ -15,6 +15,7 @@ from assessment.method.hits.long_controls import LongControls
 from assessment.method.hits.positions import arrange
 from assessment.method.hits.seeds import Dice
 from captioning.errors import UserError, count, name_some
+from captioning.support.garbage import without_collection
 from captioning.support.progress import Progress, silent
 
 __all__ = ["Clip", "PlannedItem", "anchor_advice", "build_hits", "system_items"]
@@ -22,6 +23,7 @@ __all__ = ["Clip", "PlannedItem", "anchor_advice", "build_hits", "system_items"]
 MOST_SPLITS = 4
 
 
+@without_collection()
 def build_hits(
     sample: Sequence[Clip],
     pool: Sequence[Clip],
@@ -163,8 +165,10 @@ def slots_in(sample: Sequence[Clip], per_screen: int, uniform: bool = True) -> i
 
 
 def _require_same_systems(sample: Sequence[Clip]) -> None:
-    for system in sorted({system for clip in sample for system in clip.captions}):
-        if lacking := [clip.video for clip in sample if system not in clip.captions]:
+    systems = set[str]().union(*(clip.captions for clip in sample))
+    incomplete = [clip for clip in sample if len(clip.captions) < len(systems)]
+    for system in sorted(systems):
+        if lacking := [clip.video for clip in incomplete if system not in clip.captions]:
             raise UserError(
                 f"Every system is rated on the same videos, but {system} has no caption for "
                 f"{count(len(lacking), 'video')}: {name_some(lacking)}."

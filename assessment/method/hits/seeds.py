@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -15,17 +16,21 @@ class Dice:
 
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed).random
+        self._draws = iter(self._random, None)
 
     def below(self, limit: int) -> int:
         return int(self._random() * limit)
 
     def pick(self, options: Sequence[T]) -> T:
-        return options[self.below(len(options))]
+        return options[int(self._random() * len(options))]
 
     def shuffled(self, things: Iterable[T]) -> list[T]:
-        return sorted(things, key=lambda _: self._random())
+        # Each thing's key is the next draw. The thing is only the default, which is never needed.
+        return sorted(things, key=partial(next, self._draws))
 
-    def permutation(self, size: int) -> NDArray[np.intp]:
-        """The order that `shuffled` would give so many things, found faster when they are many."""
-        draws = np.fromiter(iter(self._random, None), np.float64, size)
-        return np.argsort(draws, kind="stable")
+    def order_by(self, keys: NDArray[np.int_]) -> NDArray[np.intp]:
+        """The order that sorts these counts, with equal ones as `shuffled` would have them."""
+        order = np.argsort(np.fromiter(self._draws, np.float64, len(keys)), kind="stable")
+        # numpy sorts small integers in linear time.
+        small = keys.astype(np.min_scalar_type(keys.max(initial=0)))
+        return order[np.argsort(small[order], kind="stable")]

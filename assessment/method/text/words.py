@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 # Thai, Lao, Tibetan, Myanmar and Khmer
 SOUTHEAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
@@ -16,11 +17,15 @@ _MARK = rf"(?:(?!\w)[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _JOINER = rf"[^\s{_UNSPACED}\u3000-\u303f\uff00-\uff65]"
 
-_PLAIN = r"[A-Za-z0-9]+(?![^ ])"  # most words, and far quicker to match
+_PLAIN = r"[A-Za-z0-9]++(?![^ ])"  # most words, and far quicker to match
 
-WORD = re.compile(rf"({_PLAIN}|{_LETTER}(?:{_JOINER}*{_LETTER})?{_MARK}*|[^\W_]{_MARK}*)")
+WORD = re.compile(rf"(?! )({_PLAIN}|{_LETTER}(?:{_JOINER}*{_LETTER})?{_MARK}*|[^\W_]{_MARK}*)")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_UPPER_CASE = bytes(range(256)).upper()
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_POSSESSIVE = re.compile(r"['’]s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|s)$")
+_DOUBLED = re.compile(r"(?<=\w{2})(\w)(?:\1|e)$")
 
 _FUNCTION_WORDS = frozenset(
     """a about above across after against along also am among an and another are around as at
@@ -50,10 +55,27 @@ def wording(caption: str) -> bytes:
 
 def wordings(captions: Sequence[str]) -> list[bytes]:
     """Each one's `wording`, several times faster."""
+    return _joined_wordings(captions).split(b"\0") if captions else []
+
+
+class Wordings:
+    """The `wording` of each of a few captions. It is quicker to make than a set, and smaller."""
+
+    def __init__(self, captions: Sequence[str]) -> None:
+        self._joined = b"\0%b\0" % _joined_wordings(captions) if captions else b"\0"
+
+    def __contains__(self, key: Any) -> bool:
+        return b"\0%b\0" % key in self._joined
+
+    def add(self, key: bytes) -> None:
+        self._joined += key + b"\0"
+
+
+def _joined_wordings(captions: Sequence[str]) -> bytes:
     joined = "\0".join(captions)
     if not joined.isascii() or joined.count("\0") != len(captions) - 1:
-        return [wording(caption) for caption in captions]
-    return joined.encode().upper().translate(None, _ASCII_SIGNS[1:]).split(b"\0")
+        return b"\0".join(map(wording, captions))
+    return joined.encode().translate(_UPPER_CASE, _ASCII_SIGNS[1:])
 
 
 def is_unspaced(caption: str) -> bool:
@@ -72,6 +94,4 @@ def _content_of(token: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    word = re.sub(r"['’]s$", "", word)
-    word = re.sub(r"(?<=\w{3})(?:ing|ed|s)$", "", word)
-    return re.sub(r"(?<=\w{2})(\w)(?:\1|e)$", r"\1", word)
+    return _DOUBLED.sub(r"\1", _ENDING.sub("", _POSSESSIVE.sub("", word)))

@@ -37,3 +37,14 @@ def test_is_as_long_as_the_videos_own_references():
 def test_is_never_true_of_the_video_or_already_in_the_hit():
     search = finder("The puppy is playing.", "Rain falls.")
     assert search.find("own", TRUTHS, {wording("rain falls")}) is None
+
+
+def test_finds_the_only_good_caption_however_far_it_is():
+    near = [f"a dog named {number:03}" for number in range(90)]
+    assert finder(*near, "rain").find("own", TRUTHS, set()) == "rain"
+
+
+def test_settles_for_the_best_within_its_patience():
+    near = [f"a dog named {number:03}" for number in range(150)]
+    assert finder(*near, "rain").find("own", TRUTHS, set()) in near
+    assert finder(*near, "rain").find("own", TRUTHS, set(map(wording, near))) == "rain"

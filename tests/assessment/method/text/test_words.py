@@ -1,6 +1,6 @@
 import pytest
 
-from assessment.method.text.words import content_words, wording, words
+from assessment.method.text.words import Wordings, content_words, wording, words
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,12 @@ def test_wording_ignores_case_spacing_and_punctuation_only():
 def test_content_words_meet_across_endings():
     assert content_words("The dogs are running and dancing") == content_words("a dog's run, dance")
     assert content_words("There is a dog.") == {"dog"}
+
+
+@pytest.mark.parametrize("others", [[], ["a cow"], ["", "café"], ["a\0cow"]])
+def test_wordings_hold_whole_captions_only(others):
+    held = Wordings([*others, "A big dog!"])
+    held.add(wording("the cat"))
+    assert all(wording(text) in held for text in [*others, "a big-dog", "The cat."])
+    assert not any(wording(text) in held for text in ["a big", "dog", "a big dog the cat"])
+    assert wording("") not in Wordings([])
