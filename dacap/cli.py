@@ -75,6 +75,9 @@ def main() -> None:
         # the way out, would take a third of their time. Others can leave tensors in cycles.
         gc.disable()
         atexit.register(gc.freeze)
+        # Once it has freed a block this large, glibc reuses arrays' memory in place of returning
+        # it to the system after every step, which would take a fifth of a large file's time.
+        bytes(31 << 20)
     if name in ("-h", "--help"):
         print(usage())
     elif name == "--version":

@@ -8,15 +8,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
+from pyarrow.compute import match_substring_regex
 
+from assessment.method import columns
 from captioning.errors import UserError
 from captioning.formats.files.delimited import HIDDEN_CR
 from captioning.formats.files.tables import Table, clean_cell
 from captioning.formats.ids import plain_name, video_id
 
 CATEGORIES = pa.dictionary(pa.int32(), pa.string())
-# Anything but printable ASCII, or a space or an apostrophe.
-MAY_BE_UNCLEAN = r"[^!-&(-~]"
+# Each block has categories of its own, which must then be merged.
+BLOCK_BYTES = 4 << 20
+# Quotation marks only around whole cells of one line, which every reader takes alike.
+CELL = r'(?:"(?:[^"\r\n]|"")*"|[^",\n]*)'
+WELL_QUOTED = rf"\A(?:{CELL}(?:,|\r?\n))*{CELL}\z"
+# Anything but printable ASCII, or a space, a quotation mark or an apostrophe.
+MAY_BE_UNCLEAN = r"[^!#-&(-~]"
 # Most ids, which no cleaning would change or refuse.
 PLAIN_ID = r"[A-Za-z0-9_-]{1,40}"
 
@@ -42,9 +49,11 @@ def read_regular(table: Table, text: str | None = None) -> pd.DataFrame | None:
     """Read a file as programs write it, at speed. Anything less regular gives None."""
     data = table.data if text is None else text.encode()
     first_line = data[: data.find(b"\n")].removesuffix(b"\r")
-    if not data or first_line.decode().split(",") != next(table.source()):
+    if not data or first_line.decode().replace('"', "").split(",") != next(table.source()):
         return None
-    if b'"' in data or HIDDEN_CR.encode() in data or data.find(first_line, 1) > 0:
+    if HIDDEN_CR.encode() in data or data.find(first_line, 1) > 0:
+        return None
+    if b'"' in data and not match_substring_regex(pa.scalar(data), WELL_QUOTED).as_py():
         return None
     places = {name: str(place) for name, place in table.positions.items()}
     # A column of ids has too many values for categories to pay.
@@ -52,7 +61,11 @@ def read_regular(table: Table, text: str | None = None) -> pd.DataFrame | None:
     try:
         cells = csv.read_csv(
             pa.BufferReader(data),
-            csv.ReadOptions(column_names=[*map(str, range(table.width))], skip_rows=table.skipped),
+            csv.ReadOptions(
+                column_names=[*map(str, range(table.width))],
+                skip_rows=table.skipped,
+                block_size=BLOCK_BYTES,
+            ),
             csv.ParseOptions(ignore_empty_lines=False),
             csv.ConvertOptions(include_columns=list(kinds), column_types=kinds),
         )
@@ -62,16 +75,16 @@ def read_regular(table: Table, text: str | None = None) -> pd.DataFrame | None:
     frame.index += table.skipped + 1
     for name, column in list(frame.items()):
         texts = column if name == "item" else column.cat.categories
-        if texts.str.contains(MAY_BE_UNCLEAN).any():
+        if texts[~texts.str.isalnum()].str.contains(MAY_BE_UNCLEAN).any():
             frame[name] = column.map(clean_cell, None)
     # A row with no video is blank, or at fault: the careful reader knows which.
     return None if (frame["video"] == "").any() else frame
 
 
 def tidy(frame: pd.DataFrame, column: str, table: Table, clean: Callable[[str, str], str]) -> None:
-    distinct = frame[column].drop_duplicates()
-    if pd.Series(distinct.tolist(), dtype=str).str.fullmatch(PLAIN_ID).all():
+    if columns.distinct(frame[column])[1].astype(str).str.fullmatch(PLAIN_ID).all():
         return
+    distinct = frame[column].drop_duplicates()
     cleaned = {
         cell: cell and clean(cell, table.where(number))
         for number, cell in zip(distinct.index.tolist(), distinct.tolist(), strict=True)

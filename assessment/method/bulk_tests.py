@@ -52,14 +52,17 @@ def rank_sum_p(higher: Numbers, lower: Numbers) -> Numbers:
     (rows, size), first, second = pooled.shape, higher.shape[1], lower.shape[1]
     order = np.argsort(pooled, axis=1, kind="stable")
     ordered = np.take_along_axis(pooled, order, axis=1)
-    opens_tie = np.ones(pooled.shape, bool)
-    opens_tie[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    starts = np.flatnonzero(opens_tie)
-    row, place = np.divmod(starts, size)
-    tied = np.diff(starts, append=pooled.size).astype(np.float64)
-    of_higher = np.add.reduceat((order < first).ravel(), starts, dtype=np.float64)
-    u = sums(row, of_higher * (place + (tied + 1) / 2), rows) - first * (first + 1) / 2
-    ties = sums(row, tied * tied * tied - tied, rows)
+    of_higher = order < first
+    # Ranks are places, until each run of ties is moved to its middle.
+    follows = np.zeros(pooled.size + 1, bool)
+    follows[:-1].reshape(pooled.shape)[:, 1:] = ordered[:, 1:] == ordered[:, :-1]
+    tied = np.flatnonzero(follows[:-1] | follows[1:])
+    starts = np.flatnonzero(~follows[tied])
+    runs, row = np.diff(starts, append=len(tied)), tied // size
+    moves = np.repeat(tied[starts] + (runs - 1) / 2, runs) - tied
+    ranks = np.einsum("ij,j", of_higher, np.arange(1.0, size + 1))
+    u = ranks + sums(row, moves * of_higher.ravel()[tied], rows) - first * (first + 1) / 2
+    ties = sums(row[starts], runs.astype(np.float64) ** 3 - runs, rows)
     spread = np.sqrt(first * second / 12 * (size + 1 - ties / (size * (size - 1))))
     p = special.ndtr(-ratio(u - first * second / 2 - 0.5, spread))
     return np.where(np.isnan(p + ordered[:, -1]), 1.0, p)

@@ -60,6 +60,15 @@ def encode(
     return np.array([places[text] for text in texts], np.intp)[codes], names
 
 
+def all_differ(cells: "pd.Series[Any]") -> bool:
+    """Whether they are whole numbers that never repeat, which is quick to see."""
+    try:
+        ordered = np.sort(cells.astype("int64[pyarrow]").to_numpy(np.int64))
+    except (ValueError, TypeError, OverflowError, NotImplementedError):
+        return False
+    return bool((ordered[1:] != ordered[:-1]).all())
+
+
 def is_blank(codes: Codes, names: list[str]) -> Flags:
     return np.equal(codes, 0 if names[:1] == [""] else -1)
 
@@ -75,11 +84,13 @@ def numbers(frame: pd.DataFrame, column: str) -> Numbers:
     if column not in frame.columns:
         return np.full(len(frame), np.nan)
     if frame[column].dtype.kind in "iuf":
-        parsed = frame[column].to_numpy(np.float64, na_value=np.nan)
-    else:
-        codes, values = distinct(frame[column])
-        parsed = np.array([*map(to_number, values.tolist()), np.nan])[codes]
-    return np.where(np.isfinite(parsed), parsed, np.nan)
+        return _finite(frame[column].to_numpy(np.float64, na_value=np.nan))
+    codes, values = distinct(frame[column])
+    return _finite(np.array([*map(to_number, values.tolist()), np.nan]))[codes]
+
+
+def _finite(values: Numbers) -> Numbers:
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def to_number(value: object) -> float:
@@ -103,19 +114,36 @@ def within(frame: pd.DataFrame, column: str, low: float, high: float) -> Numbers
     return values
 
 
+def pack(first: Codes, *others: Codes) -> Codes:
+    """A number for each combination of some codes. These have gaps, and sort as the codes do."""
+    for other in others:
+        if not (most := int(other.max(initial=0))):
+            continue
+        if int(first.max(initial=0)) * (most + 1) > 2**62:
+            first = renumber(first)[1]
+        first = np.multiply(first, most + 1, dtype=np.intp)
+        first += other
+    return first
+
+
 def combine(first: Codes, *others: Codes) -> Codes:
     """Number the distinct combinations of some codes, in order of first appearance."""
-    for other in others:
-        span = int(other.max(initial=0)) + 1
-        if int(first.max(initial=0)) * span > 2**62:
-            first = pd.factorize(first)[0]
-        first = first * span + other
-    rows = np.arange(len(first))
+    keys, rows = pack(first, *others), np.arange(len(first))
     # Both a table and a sort are several times quicker than hashing.
-    if len(first) and first.min() >= 0 and first.max() < DENSE * len(first):
-        earliest = first_rows(first)[first]
-        return np.asarray(np.cumsum(earliest == rows) - 1, np.intp)[earliest]
-    return rows if np.diff(np.sort(first)).all() else pd.factorize(first)[0]
+    if keys.min(initial=0) >= 0 and keys.max(initial=0) < DENSE * len(keys):
+        earliest = first_rows(keys)[keys]
+    else:
+        order, ordered = _sorted(keys)
+        again = np.flatnonzero(ordered[1:] == ordered[:-1])
+        if not len(again):
+            return rows
+        opening = np.maximum.accumulate(np.where(np.diff(again, prepend=-2) > 1, again, 0))
+        earliest = rows.copy()
+        earliest[order[again + 1]] = order[opening]
+    numbers = np.empty_like(rows)
+    firsts = np.flatnonzero(earliest == rows)
+    numbers[firsts] = rows[: len(firsts)]
+    return numbers[earliest]
 
 
 def renumber(codes: Codes) -> tuple[Codes, Codes]:
@@ -127,8 +155,22 @@ def renumber(codes: Codes) -> tuple[Codes, Codes]:
 
 
 def in_order(codes: Codes) -> Codes:
-    """The rows by their code. Small integers get a radix sort."""
-    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+    """The rows by their code, and otherwise as they were."""
+    return _sorted(codes)[0]
+
+
+def _sorted(codes: Codes) -> tuple[Codes, Codes]:
+    """The rows in order, and numbers that are equal where their codes are. To sort values that end
+    in their row is ten times quicker than a stable argsort."""
+    bits = len(codes).bit_length()
+    if int(codes.max(initial=0)).bit_length() + bits > 63:
+        codes = renumber(codes)[1]
+    packed = np.left_shift(codes, bits, dtype=np.intp)
+    packed |= np.arange(len(codes))
+    packed.sort()
+    rows = packed & ((1 << bits) - 1)
+    packed >>= bits
+    return rows, packed
 
 
 def first_rows(groups: Codes) -> Codes:
@@ -151,6 +193,12 @@ def ratio(above: Numbers, below: Numbers | Codes) -> Numbers:
 
 def means(groups: Codes, values: Numbers, size: int = 0) -> Numbers:
     return ratio(sums(groups, values, size), np.bincount(groups, minlength=size))
+
+
+def medians(groups: Codes, values: Numbers, size: int) -> Numbers:
+    """Of each group's values that are not NaN."""
+    known = pd.Categorical.from_codes(groups, pd.RangeIndex(size), validate=False)
+    return np.asarray(pd.Series(values).groupby(known, observed=False).median(), np.float64)
 
 
 def optional(value: float) -> float | None:

@@ -12,7 +12,9 @@ from assessment.method.columns import (
     combine,
     in_order,
     means,
+    medians,
     optional,
+    pack,
     ratio,
     sums,
 )
@@ -66,8 +68,8 @@ def observe_habits(ratings: Ratings, z: Numbers, kept: Flags) -> list[Habits]:
 
 
 def watched_shares(ratings: Ratings) -> Numbers:
-    shares = pd.Series(ratio(ratings.seconds, ratings.video_seconds)[ratings.once])
-    return np.asarray(shares.groupby(ratings.assessor[ratings.once]).median(), np.float64)
+    shares = ratio(ratings.seconds, ratings.video_seconds)[ratings.once]
+    return medians(ratings.assessor[ratings.once], shares, len(ratings.assessors))
 
 
 def reading_speeds(ratings: Ratings) -> Numbers:
@@ -75,17 +77,16 @@ def reading_speeds(ratings: Ratings) -> Numbers:
     rows = ratings.item_once & np.isfinite(ratings.words + ratings.screen_seconds)
     screen = (ratings.item if ratings.screen is None else ratings.screen)[rows]
     minutes = np.maximum(ratings.screen_seconds[rows], 0.1) / 60
-    speeds = pd.Series(sums(screen, ratings.words[rows])[screen] / minutes)
-    medians = speeds.groupby(ratings.assessor[rows]).median()
-    return np.asarray(medians.reindex(range(len(ratings.assessors))), np.float64)
+    speeds = sums(screen, ratings.words[rows])[screen] / minutes
+    return medians(ratings.assessor[rows], speeds, len(ratings.assessors))
 
 
 def longest_runs(ratings: Ratings) -> list[int]:
     """Within a HIT, by position, or else in the order of the rows."""
     rows = np.flatnonzero(ratings.once)
-    sitting = combine(ratings.assessor[rows], ratings.hit[rows])
-    order = in_order(pd.factorize(ratings.position[rows], sort=True, use_na_sentinel=False)[0])
-    order = order[in_order(sitting[order])]
+    sitting = pack(ratings.assessor[rows], ratings.hit[rows])
+    position = pd.factorize(ratings.position[rows], sort=True, use_na_sentinel=False, size_hint=1)
+    order = in_order(pack(sitting, position[0]))
     rows, sitting = rows[order], sitting[order]
     changed = (np.diff(sitting, prepend=-1) != 0) | (np.diff(ratings.score[rows], prepend=-1) != 0)
     starts = np.flatnonzero(changed)

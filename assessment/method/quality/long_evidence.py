@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from assessment.method.bulk_tests import in_batches, rank_sum_p, split_by
-from assessment.method.columns import Flags, Numbers, first_rows, means, optional, ratio, sums
+from assessment.method.columns import (
+    Flags,
+    Numbers,
+    first_rows,
+    means,
+    medians,
+    optional,
+    ratio,
+    sums,
+)
 from assessment.method.rating_arrays import Ratings
 
 # A mismatch above the first, and within the second of the usual score, was taken for true.
@@ -51,14 +59,13 @@ def gather_long(ratings: Ratings) -> list[LongEvidence | None]:
     if not met.any():
         return [None] * size
 
-    def medians(rows: Flags, values: Numbers) -> Numbers:
-        grouped = pd.Series(values[rows]).groupby(ratings.assessor[rows]).median()
-        return np.asarray(grouped.reindex(range(size)), np.float64)
+    def typical(rows: Flags, values: Numbers) -> Numbers:
+        return medians(ratings.assessor[rows], values[rows], size)
 
     score = on_questions(ratings, ratings.accuracy | ratings.coverage)
     intact = ratings.of_kind("system", "reference") & once
     wrong = ratings.of_kind("mismatch") & once & np.isfinite(score)
-    usual = medians(intact, score)
+    usual = typical(intact, score)
     screen = ratings.item if ratings.screen is None else ratings.screen
     owner = ratings.assessor[first_rows(screen)]
     by_screen = means(screen[wrong], score[wrong], len(owner))
@@ -80,7 +87,7 @@ def gather_long(ratings: Ratings) -> list[LongEvidence | None]:
         _damage(ratings, "shortened", ratings.coverage, intact),
         [int(n) if marks else None for n, marks in zip(sentences, _marks(ratings), strict=True)],
         map(int, found),
-        np.nan_to_num(medians(intact, ratio(ratings.marked_words, ratings.words))).tolist(),
+        np.nan_to_num(typical(intact, ratio(ratings.marked_words, ratings.words))).tolist(),
         strict=True,
     )
     return [LongEvidence(*row) if any_ else None for row, any_ in zip(figures, met, strict=True)]

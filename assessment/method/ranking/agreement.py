@@ -23,7 +23,7 @@ def agreement(ratings: Ratings, z: Numbers, kept: Flags) -> Agreement | None:
     rows = np.flatnonzero(ratings.of_kind("system") & kept[ratings.assessor])
     # A rating that is credited to several systems counts once, under the first of them.
     rows = rows[in_order(ratings.system[rows])]
-    rows = rows[first_rows(combine(np.zeros(len(rows), np.intp), ratings.rating[rows]))]
+    rows = rows[first_rows(combine(ratings.rating[rows]))]
     caption = combine(ratings.system[rows], ratings.video[rows])
     distinct = first_rows(combine(caption, ratings.assessor[rows]))
     rows, caption = rows[distinct], caption[distinct]

@@ -5,6 +5,7 @@ that over videos, less what both count, and never below either.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -106,8 +107,10 @@ def jackknife(unit: Codes, system: Codes, shift: Numbers, size: int) -> Numbers:
     A shift is NaN where nothing of the system was left, and so are that system's variances.
     """
     # A pair counts only the units that rated one of its two systems, so others cannot affect it.
-    units = over_pairs(cross_products(unit, system, np.ones(len(unit)), size), shared=1)
-    squares = over_pairs(cross_products(unit, system, shift, size), shared=2)
+    table = _by_unit(unit, system, shift, size)
+    squares = over_pairs(_products(table), shared=2)
+    table.data = np.ones(table.nnz)
+    units = over_pairs(_products(table), shared=1)
     total = sums(system, shift, size)
     squared_total = over_pairs(np.outer(total, total), shared=2)
     return np.maximum((squares - squared_total / units) * (units - 1) / units, 0)
@@ -122,7 +125,15 @@ def over_pairs(products: Numbers, shared: int) -> Numbers:
 
 
 def cross_products(unit: Codes, system: Codes, values: Numbers, size: int) -> Numbers:
-    table = sparse.csr_array((values, (unit, system)), shape=(unit.max(initial=0) + 1, size))
+    return _products(_by_unit(unit, system, values, size))
+
+
+def _by_unit(unit: Codes, system: Codes, values: Numbers, size: int) -> "sparse.csr_array[Any]":
+    at = unit.astype(np.int32), system.astype(np.int32)
+    return sparse.csr_array((values, at), shape=(unit.max(initial=0) + 1, size))
+
+
+def _products(table: "sparse.csr_array[Any]") -> Numbers:
     return np.asarray((table.T @ table).toarray(), np.float64)
 
 

@@ -1,10 +1,13 @@
 """A ratings frame, checked and turned into arrays."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from assessment.method import columns
 from assessment.method.columns import Codes, Flags, Numbers
@@ -31,7 +34,7 @@ class Ratings:
     hit: Codes
     system: Codes
     video: Codes
-    kind: Codes
+    kind: NDArray[np.int8]
     score: Numbers
     position: Numbers
     seconds: Numbers
@@ -68,7 +71,7 @@ class Ratings:
         return replace(self, **arrays)
 
     def of_kind(self, *kinds: str) -> Flags:
-        return np.array([kind in kinds for kind in KINDS])[self.kind]
+        return reduce(or_, (self.kind == KINDS.index(kind) for kind in kinds))
 
     def count(self, rows: Flags | Codes) -> Codes:
         """How many of these rows each assessor has."""
@@ -87,13 +90,15 @@ class Ratings:
         copies = np.flatnonzero(self.of_kind(kind) & self.once)
         if not len(copies):
             return copies, copies
-        place = columns.combine(self.assessor, self.hit, self.system, self.video, self.question)
+        key = columns.pack(self.assessor, self.hit, self.system, self.video, self.question)
+        place, wanted = pd.factorize(key[copies])
         originals = np.full(len(copies), -1)
         for original_kind in original_kinds:
             rows = np.flatnonzero(self.of_kind(original_kind))
-            last = np.full(len(place), -1)
-            np.maximum.at(last, place[rows], rows)
-            originals = np.where(originals < 0, last[place[copies]], originals)
+            # The extra place, at -1, takes the rows that nothing copies.
+            last = np.full(len(wanted) + 1, -1)
+            np.maximum.at(last, pd.Index(wanted).get_indexer(pd.Index(key[rows])), rows)
+            originals = np.where(originals < 0, last[place], originals)
         return copies[originals >= 0], originals[originals >= 0]
 
     def standardise(self, method: str) -> Numbers:
@@ -157,7 +162,7 @@ def check_ratings(frame: pd.DataFrame) -> Ratings:
         hit=hit,
         system=system,
         video=video,
-        kind=kind,
+        kind=kind.astype(np.int8),
         score=score,
         position=columns.numbers(frame, "position"),
         seconds=columns.numbers(frame, "seconds"),
@@ -202,6 +207,8 @@ def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
         (screen, no_screen), (slot, no_slot) = _counter(frame, "screen"), _counter(frame, "slot")
         alone = np.where(no_screen | no_slot, rows + 1, 0)
         return columns.combine(assessor, number_hits(frame), screen, slot, alone)
+    if columns.all_differ(frame["item"]):
+        return rows
     item, items = columns.distinct(frame["item"])
     if len(items) == len(rows):
         return rows

@@ -64,7 +64,6 @@ class Command(DacapCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from assessment.formats.ratings import score_file
         from assessment.method.signature import Overrule, Role
-        from assessment.results.reports.text import render_result
 
         overrules = {name: Overrule.from_words(*words) for name, *words in options["overrule"]}
         result = score_file(
@@ -84,4 +83,6 @@ class Command(DacapCommand):
         if options["json"]:
             self.print_json(result.to_dict())
         else:
+            from assessment.results.reports.text import render_result
+
             self.stdout.write(render_result(result, everyone=options["assessors"]))
