@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from django.db import connection
 from django.db.models import IntegerField, QuerySet, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
+from pyarrow.compute import binary_join_element_wise
 
 from assessment.method.ranking.caption_scores import human_name
 from assessment.method.text.marks import Marked, Tally, tally
@@ -186,9 +189,10 @@ def _compact(column: NDArray[Any]) -> Any:
     return pd.Categorical.from_codes(codes, pd.Index(texts))
 
 
-def _item_ids(frame: pd.DataFrame) -> list[str]:
-    places = zip(frame["hit"].tolist(), frame["position"].tolist(), strict=True)
-    return [f"h{hit}i{position}" for hit, position in places]
+def _item_ids(frame: pd.DataFrame) -> ExtensionArray:
+    hit, position = (pa.array(frame[name]).cast(pa.string()) for name in ("hit", "position"))
+    ids: pd.Series[str] = binary_join_element_wise("h", hit, "i", position, "").to_pandas()
+    return ids.array
 
 
 def _credit(frame: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:

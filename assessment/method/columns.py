@@ -62,6 +62,8 @@ def encode(
 
 def all_differ(cells: "pd.Series[Any]") -> bool:
     """Whether they are whole numbers that never repeat, which is quick to see."""
+    if cells.empty or not str(cells.iloc[0]).isdecimal():
+        return False
     try:
         ordered = np.sort(cells.astype("int64[pyarrow]").to_numpy(np.int64))
     except (ValueError, TypeError, OverflowError, NotImplementedError):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,9 @@ from captioning.support.cache import recall, remembered
 from captioning.support.memo import key_of
 from captioning.support.progress import Progress, silent
 
-# The quick metrics take under a second for this many.
-FEW_CAPTIONS = 10_000
+# The quick metrics take under a second for this many. A longer caption counts as several.
+FEW_CAPTIONS, SHORT_CHARACTERS = 10_000, 200
+CLIPS_MEASURED = 20
 SIMULATED_NOTE = (
     "Simulated: this campaign's clips are drawn, and the assessors named simulated are programs."
 )
@@ -113,11 +114,11 @@ class Findings:
     def metrics_signature(self) -> str:
         return next(iter(self.scores.values())).signature
 
-    @property
+    @cached_property
     def rated_videos(self) -> set[str]:
         """Those on which a kept assessor rated a system."""
         captions = self.result.captions
-        return set(captions["video"][~captions["human"]].unique())
+        return set(captions["video"][~captions["human"]].unique().tolist())
 
     def awaits(self, metrics: Iterable[str]) -> bool:
         """Whether any of these is yet to be computed."""
@@ -206,11 +207,12 @@ def campaign_scores(
     """
     clips = list(campaign.clips.values_list("name", "references", "captions"))
     references = {name: texts for name, texts, _ in clips if texts}
-    captions = {
-        system: {name: own[system] for name, _, own in clips}
-        for system in campaign.systems
-        if campaign.roles.get(system) != Role.WITHDRAWN
+    captions: dict[str, dict[str, str]] = {
+        system: {} for system in campaign.systems if campaign.roles.get(system) != Role.WITHDRAWN
     }
+    for name, _, own in clips:
+        for system, by_video in captions.items():
+            by_video[name] = own[system]
     dataset, shown = campaign.dataset, campaign.shown_systems
     chosen = metric_options(dataset, changes)
     options = replace(chosen, questions=judge_questions(questions_of(campaign)))
@@ -234,8 +236,7 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
     leakage = [_renamed(note, campaign) for note in notes if "its captioner" in note]
     shown = repr([campaign.shown_systems, campaign.roles, campaign.held_rounds.values("pk").last()])
     by_question: dict[str, Trust] = {}
-    large = campaign.clips.count() * len(campaign.systems) > FEW_CAPTIONS
-    if large and not wait and not recall(f"trust/{read}-{stored}"):
+    if not wait and _is_large(campaign) and not recall(f"trust/{read}-{stored}"):
         scores, trust, stamp = {}, correlate({}, {}), read
     else:
         # The first call may compute scores, which changes the stamp that later calls look for.
@@ -261,6 +262,13 @@ def campaign_findings(campaign: Campaign, method: str | None = None, wait: bool 
         (*leakage, *on_metrics),
         by_question,
     )
+
+
+def _is_large(campaign: Campaign) -> bool:
+    sample = campaign.clips.values_list("captions", flat=True)[:CLIPS_MEASURED]
+    lengths = [len(text) for captions in sample for text in captions.values()]
+    weight = max(sum(lengths) / (len(lengths) or 1) / SHORT_CHARACTERS, 1)
+    return campaign.clips.count() * len(campaign.systems) * weight > FEW_CAPTIONS
 
 
 def _scores_stamp(campaign: Campaign) -> str:

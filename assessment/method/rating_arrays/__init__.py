@@ -212,7 +212,7 @@ def number_ratings(frame: pd.DataFrame, assessor: Codes) -> Codes:
     item, items = columns.distinct(frame["item"])
     if len(items) == len(rows):
         return rows
-    blank = np.append(items.to_numpy(object) == "", True)[item]
+    blank = np.append(items.isin([""]), True)[item]
     return columns.combine(assessor, np.where(blank, len(items) + rows, item))
 
 

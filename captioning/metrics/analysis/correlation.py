@@ -1,9 +1,11 @@
 """Which metric can be trusted here? How closely each one follows people's scores."""
 
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
-from itertools import combinations
-from typing import Any
+from functools import cache
+from itertools import chain, combinations, product, repeat
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import stats
@@ -15,11 +17,15 @@ from captioning.metrics.scores import Scores, in_order, is_own, metric_names
 from captioning.metrics.systems import corpus_table
 from captioning.support.significance import LEVEL, holm
 
+Name = TypeVar("Name")
+
 PEOPLE = "DA"
 # Below these, a correlation of 0.8 between systems, or 0.5 between captions, has a 95% interval
 # more than 0.6, or 0.3, wide.
 FEW_SYSTEMS = 10
 FEW_CAPTIONS = 100
+# Each holds every pair of a video's captions, so more would cost much memory.
+THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -178,13 +184,8 @@ def system_level(
             f"Only {count(len(rated), 'system')}: too few to judge a metric by its ranking, "
             f"as {verdict}."
         )
-    matrix = tuple(
-        tuple(
-            float(stats.spearmanr(x, y).statistic) if _usable(x, y) else None
-            for y in columns.values()
-        )
-        for x in columns.values()
-    )
+    ranks = _correlations({name: stats.rankdata(x) for name, x in columns.items() if _usable(x)})
+    matrix = tuple(tuple(ranks.get((one, other)) for other in columns) for one in columns)
     order = {
         name: ordering.order_of_systems(-values if name in turned else values, columns[PEOPLE])
         for name, values in columns.items()
@@ -200,10 +201,10 @@ def caption_level(
     rated = np.isfinite(people)
     z = people[rated]
     imported = {metric for scores in systems.values() for metric in scores.imported}
-    agreements = [
-        _agreement(metric, table, people, metric in imported or not is_own(metric))
-        for metric, table in tables.items()
-    ]
+    foreign = [metric in imported or not is_own(metric) for metric in tables]
+    # Most of this is sorting, which lets go of the interpreter.
+    with ThreadPoolExecutor(THREADS) as pool:
+        agreements = list(pool.map(_agreement, tables, tables.values(), repeat(people), foreign))
     columns = {one.metric: one.sign * tables[one.metric][rated] for one in agreements}
     agreements.sort(key=lambda one: 2 if one.pearson is None else -one.sign * one.pearson)
     warnings = []
@@ -240,13 +241,14 @@ def _rated_captions(
     systems: Mapping[str, Scores], caption_z: Mapping[str, Mapping[str, float]]
 ) -> tuple[Floats, dict[str, Floats]]:
     """z, and each metric's values, by system and video. z is NaN unless rated and captioned."""
-    videos = dict.fromkeys(video for scores in systems.values() for video in scores.videos)
-    column = {video: place for place, video in enumerate(videos)}
-    z = np.full((len(systems), len(videos)), np.nan)
+    covered = dict.fromkeys(scores.videos for scores in systems.values())
+    column = {video: place for place, video in enumerate(dict.fromkeys(chain(*covered)))}
+    placed = {videos: np.array([column[video] for video in videos], int) for videos in covered}
+    z = np.full((len(systems), len(column)), np.nan)
     tables = {metric: z.copy() for metric in metric_names(systems)}
     for row, (name, scores) in enumerate(systems.items()):
-        rated, places = caption_z.get(name, {}), np.array([column[v] for v in scores.videos], int)
-        z[row, places] = [rated.get(video, np.nan) for video in scores.videos]
+        rated, places = caption_z.get(name, {}), placed[scores.videos]
+        z[row, places] = np.fromiter(map(rated.get, scores.videos, repeat(np.nan)), float)
         z[row, [column[video] for video in scores.missing]] = np.nan
         for metric in tables.keys() & scores.per_video.keys():
             tables[metric][row, places] = scores.per_video[metric]
@@ -255,6 +257,12 @@ def _rated_captions(
 
 def _usable(*variables: Floats, fewest: int = 3) -> bool:
     return all(len(x) >= fewest and np.ptp(x) > 1e-12 * np.abs(x).max() for x in variables)
+
+
+def _correlations(columns: Mapping[Name, Floats]) -> dict[tuple[Name, Name], float]:
+    """Pearson's r of every two."""
+    matrix = np.ravel(np.corrcoef([*columns.values()])).tolist() if columns else []
+    return dict(zip(product(columns, repeat=2), matrix, strict=True))
 
 
 def _agreement(metric: str, table: Floats, people: Floats, imported: bool) -> Agreement:
@@ -275,15 +283,23 @@ def _agreement(metric: str, table: Floats, people: Floats, imported: bool) -> Ag
 
 def _williams_tests(columns: Mapping[str, Floats], z: Floats) -> tuple[Williams, ...]:
     """More is better in every column."""
+    # Most metrics score the same captions, and so can share one matrix.
+    scored = {name: np.isfinite(values).tobytes() for name, values in columns.items()}
+
+    @cache
+    def among(*masks: bytes) -> tuple[int, dict[tuple[str | None, str | None], float]]:
+        both = np.all([np.frombuffer(mask, bool) for mask in masks], axis=0)
+        own = {name: values for name, values in columns.items() if scored[name] in masks}
+        shared = {name: values[both] for name, values in {None: z, **own}.items()}
+        usable = {name: values for name, values in shared.items() if _usable(values, fewest=4)}
+        return int(both.sum()), _correlations(usable)
+
     tests = []
     for one, other in combinations(columns, 2):
-        both = np.isfinite(columns[one]) & np.isfinite(columns[other])
-        variables = (z[both], columns[one][both], columns[other][both])
-        if _usable(*variables, fewest=4):
-            matrix = np.asarray(np.corrcoef(variables))
-            first, second, between = matrix[np.triu_indices(3, 1)].tolist()
-            t, p = williams(first, second, between, len(variables[0]))
+        size, r = among(*sorted({scored[one], scored[other]}))
+        if (None, one) in r and (None, other) in r:
+            t, p = williams(r[None, one], r[None, other], r[one, other], size)
             better, worse = (one, other) if t >= 0 else (other, one)
-            tests.append((better, worse, len(variables[0]), abs(t), p))
+            tests.append((better, worse, size, abs(t), p))
     corrected = holm(np.array([test[-1] for test in tests])).tolist()
     return tuple(Williams(*test, p, p < LEVEL) for test, p in zip(tests, corrected, strict=True))

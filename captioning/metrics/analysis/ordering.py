@@ -5,6 +5,7 @@ for each system and a column for each video, with NaN where a caption lacks a sc
 """
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 from scipy import stats
@@ -76,7 +77,7 @@ def order_of_systems(metric: Floats, people: Floats) -> Order:
 
 
 def _centred(table: Floats) -> Floats:
-    centred = np.nan_to_num(table - np.nanmean(table, axis=0))
+    centred = table - np.nanmean(table, axis=0)
     return np.where(np.abs(centred) > _rounding(table), centred, 0)
 
 
@@ -85,19 +86,25 @@ def _rounding(table: Floats) -> float:
 
 
 def _leads(metric: Floats, people: Floats) -> Floats:
-    """For each pair in a column, the metric's lead for the one that people prefer."""
-    leads, tied = [np.empty(0)], _rounding(people)
+    """For each pair in a column, the metric's lead for the one that people prefer, in order."""
+    leads, tied = np.empty((comb(len(metric), 2), metric.shape[1])), _rounding(people)
     for row in range(1, len(metric)):
-        gap, preference = metric[row] - metric[:row], people[row] - people[:row]
-        leads.append((gap * np.sign(preference))[np.isfinite(gap) & (np.abs(preference) > tied)])
-    return np.concatenate(leads)
+        own, preference = leads[comb(row, 2) : comb(row + 1, 2)], people[row] - people[:row]
+        np.subtract(metric[row], metric[:row], out=own)
+        own *= np.copysign(1, preference)
+        own[~(np.abs(preference) > tied)] = np.nan
+    # The sort puts NaN last, which is quicker than to pick out the rest.
+    leads = leads.ravel()
+    leads.sort()
+    return leads[np.searchsorted(leads, -np.inf, "right") : np.searchsorted(leads, np.inf)]
 
 
 def _order(leads: Floats) -> Order:
     if not len(leads):
         return Order(0, None, None, 0, "no pairs")
-    tied = _rounding(leads)
-    right, wrong = np.sort(leads[leads > tied]), np.sort(-leads[leads < -tied])
+    tied = _rounding(leads[[0, -1]])
+    right = leads[np.searchsorted(leads, tied, "right") :]
+    wrong = -leads[: np.searchsorted(leads, -tied)][::-1]
     accuracy = 0.5 + (len(right) - len(wrong)) / (2 * len(leads))
     if len(leads) < FEWEST_BEYOND:
         return Order(len(leads), accuracy, None, 0, "too few pairs")

@@ -36,6 +36,7 @@ from captioning.errors import UserError
 from captioning.metrics.scores import BUILT_IN
 from captioning.prompted.asking import Due
 from captioning.scores.stored_scores import metric_options
+from captioning.support.garbage import without_collection
 from dacap.pages.campaigns.overview import get_campaign
 from dacap.pages.datasets.asking import ScoringForm
 from dacap.pages.forms import ActionForm, page, page_of
@@ -142,6 +143,7 @@ def _linked_rows(
     return rows
 
 
+@without_collection()
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = get_campaign(pk)
     method = _method(request, campaign)
