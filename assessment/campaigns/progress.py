@@ -10,7 +10,7 @@ from django.db.models import Count, Sum
 from assessment.campaigns.costs import campaign_costs, highest_reward
 from assessment.collection.dataframes import finished_assignments
 from assessment.collection.earnings import AT_MOST_HALF_REPORTED, PAY, earning, with_reports
-from assessment.collection.tallies import can_afford, has_standing, pending_attempts
+from assessment.collection.tallies import can_afford, count_pending, has_standing
 from assessment.collection.verdicts import review_finished_hits
 from assessment.method.design import Kind
 from assessment.models import Assessor, Assignment, Campaign, Rating, Standing, State
@@ -126,7 +126,7 @@ def campaign_progress(campaign: Campaign) -> CampaignProgress:
         hits=len(hits),
         hits_complete=len(hits) - len(short),
         hits_capped=sum(left <= 0 for _, left in short),
-        under_way=len(pending_attempts(campaign)),
+        under_way=count_pending(campaign),
         assignments_wanted=sum(wanted for wanted, *_ in hits),
         assignments_kept=sum(min(kept, wanted) for wanted, kept, _ in hits),
         assignments_needed=needed,

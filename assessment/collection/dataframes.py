@@ -2,6 +2,8 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,11 +16,15 @@ from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 from pyarrow.compute import binary_join_element_wise
 
+from assessment.method.columns import Codes
 from assessment.method.ranking.caption_scores import human_name
 from assessment.method.text.marks import Marked, Tally, tally
 from assessment.method.text.words import word_count
 from assessment.models import Assignment, Campaign, Clip, Item, Mark, Rating
 from captioning.formats.files.spreadsheet import write_csv
+
+# Arrays by name. For one assessor's ratings, a data frame's own steps would be most of the time.
+Table = dict[str, Any]
 
 RATING_COLUMNS = ["assessor", "hit", "system", "video", "kind", "score"]
 RATING_EXTRAS = ["item", "position", "seconds", "video_seconds", "too_fast"]
@@ -43,7 +49,7 @@ def items_frame(campaign: Campaign) -> pd.DataFrame:
     items = Item.objects.filter(hit__campaign=campaign).annotate(
         credited=Cast("systems", TextField())
     )
-    frame = _fetch(
+    table = _fetch(
         items.order_by("hit__number", "position"),
         hit=("hit__number", int),
         position=("position", int),
@@ -55,8 +61,7 @@ def items_frame(campaign: Campaign) -> pd.DataFrame:
         slot=("slot", int),
         system=("credited", object),
     )
-    frame["item"] = _item_ids(frame)
-    frame = _credit(frame, campaign)
+    frame = pd.DataFrame(_credit(table | {"item": _item_ids(table)}, campaign))
     # Captions that look the same on screen share an item, yet each system's row has its own.
     own = dict(campaign.clips.values_list("name", "captions"))
     named = {label: system for system, label in campaign.shown_systems.items()}
@@ -105,17 +110,20 @@ def ratings_frame(
         system=("credited", object),
         **fields,
     )
-    frame = ratings.merge(owners, on="assignment").merge(_clips(campaign, ratings), on="clip")
-    order = [frame[name] for name in ("question", "position", "assignment") if name in frame]
-    frame = frame.iloc[np.lexsort(order)]
-    if frame["screen_seconds"].isna().all():
+    clips = _clips(campaign, rows, len(ratings["score"]))
+    table = _join(_join(ratings, owners, "assignment"), clips, "clip")
+    order = [table[name] for name in ("question", "position", "assignment") if name in table]
+    table = _take(table, np.lexsort(order))
+    if np.isnan(table["screen_seconds"]).all():
         optional.remove("screen_seconds")
     if "question" in optional:
-        frame = _with_questions(frame, campaign)
+        table |= _of_questions(table, campaign)
     if "words" in optional:
-        frame = _with_texts(frame.rename(columns={"words": "item_id"}), campaign, rows)
-    frame = frame.assign(item=_item_ids(frame), hit=frame["hit"].astype("category").map(str))
-    return _credit(frame, campaign)[RATING_COLUMNS + RATING_EXTRAS + optional]
+        table |= _of_texts(table["assignment"].tolist(), table["words"].tolist(), campaign, rows)
+    numbers, hit = np.unique(table["hit"], return_inverse=True)
+    table |= {"item": _item_ids(table), "hit": _categories(hit, map(str, numbers))}
+    wanted = {name: table[name] for name in RATING_COLUMNS + RATING_EXTRAS + optional}
+    return pd.DataFrame(_credit(wanted, campaign), copy=False)
 
 
 def optional_columns(campaign: Campaign) -> list[str]:
@@ -130,81 +138,99 @@ def optional_columns(campaign: Campaign) -> list[str]:
     ]
 
 
-def _with_questions(frame: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
-    asked, number = campaign.asked, frame["question"].to_numpy()
+def _of_questions(table: Table, campaign: Campaign) -> Table:
+    asked, number, slider = campaign.asked, table["question"], table["score"]
     turned = np.array([question.direction == "lower" for question in asked])[number]
-    return frame.assign(
-        slider=frame["score"],
-        score=np.where(turned, 100 - frame["score"], frame["score"]),
-        question=pd.Categorical.from_codes(number, pd.Index([one.name for one in asked])),
-        measures=pd.Categorical(np.array([one.measures for one in asked])[number]),
-    )
+    return {
+        "slider": slider,
+        "score": np.where(turned, 100 - slider, slider),
+        "question": _categories(number, (one.name for one in asked)),
+        "measures": pd.Categorical([str(one.measures) for one in asked])[number],
+    }
 
 
-def _with_texts(frame: pd.DataFrame, campaign: Campaign, rows: QuerySet[Rating]) -> pd.DataFrame:
+def _of_texts(
+    assignments: list[int], items: list[int], campaign: Campaign, rows: QuerySet[Rating]
+) -> Table:
     """The length of each text and, with marking, the tally of its marks."""
-    items = Item.objects.filter(pk__in=rows.values("item"))
+    rated = Item.objects.filter(pk__in=rows.values("item"))
     texts = {
         pk: (campaign.display(caption), planted)
-        for pk, caption, planted in items.values_list("pk", "caption", "planted")
+        for pk, caption, planted in rated.values_list("pk", "caption", "planted")
     }
-    frame = frame.assign(words=frame["item_id"].map({pk: word_count(texts[pk][0]) for pk in texts}))
+    words = {pk: word_count(text) for pk, (text, _) in texts.items()}
+    lengths = {"words": np.array([words[pk] for pk in items], int)}
     if not campaign.mark_errors:
-        return frame
+        return lengths
     marks = defaultdict(list)
     made = Mark.objects.filter(assignment__in=rows.values("assignment"))
     for assignment, item, *mark in made.values_list("assignment", "item", *Marked._fields):
         marks[assignment, item].append(Marked(*mark))
-    pairs = list(zip(frame["assignment"].tolist(), frame["item_id"].tolist(), strict=True))
+    pairs = list(zip(assignments, items, strict=True))
     tallies = {
         (assignment, pk): tally(texts[pk][0], marks[assignment, pk], texts[pk][1])
         for assignment, pk in set(pairs)
     }
     counts = np.array([tallies[pair] for pair in pairs], int).reshape(-1, len(Tally._fields))
-    return frame.assign(**dict(zip(Tally._fields, counts.T, strict=True)))
+    return lengths | dict(zip(Tally._fields, counts.T, strict=True))
 
 
-def _clips(campaign: Campaign, ratings: pd.DataFrame) -> pd.DataFrame:
+def _clips(campaign: Campaign, rows: QuerySet[Rating], ratings: int) -> Table:
     """A separate query: a clip's row is long, and a join to every rating triples the time."""
     clips = campaign.clips.all()
-    if 0 < len(ratings) <= FEW_RATINGS:
-        clips = Clip.objects.filter(pk__in=ratings["clip"].unique().tolist())
+    if ratings <= FEW_RATINGS:
+        clips = Clip.objects.filter(pk__in=rows.values("item__clip"))
     return _fetch(clips, clip=("id", int), video=("name", object), video_seconds=("seconds", float))
 
 
-def _fetch(rows: QuerySet[Any], **columns: tuple[str, type]) -> pd.DataFrame:
+def _fetch(rows: QuerySet[Any], **columns: tuple[str, type]) -> Table:
     """Each column from a field, as a type. The ORM's row handling would take most of the time."""
     query = rows.values_list(*(field for field, _ in columns.values())).query
     with connection.cursor() as cursor:
         cursor.execute(*query.sql_with_params())
         table = np.fromiter(cursor.cursor, [(name, kind) for name, (_, kind) in columns.items()])
-    return pd.DataFrame({name: _compact(table[name]) for name in columns})
+    return {name: _compact(table[name]) for name in columns}
 
 
 def _compact(column: NDArray[Any]) -> Any:
     """Text becomes categories, since a few names repeat over all rows."""
-    if column.dtype != object:
-        return column
-    codes, texts = pd.factorize(column)
-    return pd.Categorical.from_codes(codes, pd.Index(texts))
+    return _categories(*pd.factorize(column)) if column.dtype == object else column.copy()
 
 
-def _item_ids(frame: pd.DataFrame) -> ExtensionArray:
-    hit, position = (pa.array(frame[name]).cast(pa.string()) for name in ("hit", "position"))
+def _categories(codes: Codes, names: Iterable[str]) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes(codes, pd.Index(list(names)), validate=False)
+
+
+def _take(table: Table, rows: Codes) -> Table:
+    return {name: column.take(rows) for name, column in table.items()}
+
+
+def _join(table: Table, other: Table, key: str) -> Table:
+    """The rows that have a match in `other`, with its columns."""
+    places = pd.Index(other[key]).get_indexer(table[key])
+    if (places < 0).any():
+        table, places = _take(table, np.flatnonzero(places >= 0)), places[places >= 0]
+    return table | _take(other, places)
+
+
+def _item_ids(table: Table) -> ExtensionArray:
+    hit, position = (pa.array(table[name]).cast(pa.string()) for name in ("hit", "position"))
     ids: pd.Series[str] = binary_join_element_wise("h", hit, "i", position, "").to_pandas()
     return ids.array
 
 
-def _credit(frame: pd.DataFrame, campaign: Campaign) -> pd.DataFrame:
+def _credit(table: Table, campaign: Campaign) -> Table:
     """Turn the JSON list in `system` into a row for each. Controls get a name of their own."""
     # Under a system's name, a degraded caption would be paired with that system's rating.
     shown = campaign.shown_systems
     source = (
         f"{shown[campaign.anchor]} (anchor)" if campaign.anchor else human_name([*shown.values()])
     )
-    lists = frame["system"].cat
-    credited = ([shown[name] for name in json.loads(text)] for text in lists.categories)
-    names = pd.Series([own or [source] for own in credited], dtype=object)
-    credits = names.explode().astype("category").rename("system")
-    frame = frame.assign(system=lists.codes.astype(int)).rename(columns={"system": "list"})
-    return frame.join(credits, on="list").reset_index(drop=True)
+    lists = table["system"]
+    names = [[shown[name] for name in json.loads(text)] or [source] for text in lists.categories]
+    sizes = np.array([len(own) for own in names], np.intp)
+    starts, each = np.cumsum(sizes) - sizes, sizes[lists.codes]
+    rows = np.repeat(np.arange(len(each)), each)
+    turn = np.arange(len(rows)) - (np.cumsum(each) - each)[rows]
+    credited = pd.Categorical([*chain(*names)]).take(starts[lists.codes][rows] + turn)
+    return (table if len(rows) == len(each) else _take(table, rows)) | {"system": credited}

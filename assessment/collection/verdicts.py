@@ -27,7 +27,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def review_finished_hits(campaign: Campaign) -> None:
-    if any(attempt.finished for attempt in pending_attempts(campaign)):
+    if pending_attempts(campaign, only_finished=True):
         # Within a transaction, waiting could deadlock with a reviewer who needs to write.
         with nullcontext() if connection.in_atomic_block else _ONE_AT_A_TIME:
             paused = _review(campaign)
@@ -40,9 +40,8 @@ def review_finished_hits(campaign: Campaign) -> None:
 def _review(campaign: Campaign) -> bool:
     """Returns whether it paused the campaign."""
     new = defaultdict(list)
-    for attempt in pending_attempts(campaign):
-        if attempt.finished:
-            new[attempt.assessor].append(attempt.assignment)
+    for attempt in pending_attempts(campaign, only_finished=True):
+        new[attempt.assessor].append(attempt.assignment)
     if not new:
         return False
     theirs = Assignment.objects.filter(assessor__in=list(new), finished_at__isnull=False)
