@@ -9,7 +9,6 @@ from typing import Any, TypeVar, cast
 from django.conf import settings
 from django.core.cache import cache
 
-from captioning import limits
 from captioning.version import VERSION
 
 Value = TypeVar("Value")
@@ -26,8 +25,6 @@ def remembered(key: str, make: Callable[[], Value]) -> Value:
     value = recall(key)
     if value is None:
         value = make()
-        # Each finished HIT leaves a result behind, and a web server may have no worker to tidy.
-        prune_cache(limits.CACHE_BYTES)
         cache.set(f"{VERSION}/{key}", value, SECONDS)
     return cast(Value, value)
 
