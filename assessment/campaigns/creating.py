@@ -27,6 +27,7 @@ from captioning.datasets.queries import checked_name, find_named
 from captioning.datasets.queries import default_split as default_split
 from captioning.errors import UserError, name_some
 from captioning.models import Dataset
+from captioning.support.garbage import without_collection
 from captioning.support.progress import Progress, silent
 
 
@@ -45,6 +46,7 @@ def find_campaign(name: str) -> Campaign:
     return find_named(Campaign.objects.all(), name, "campaign")
 
 
+@without_collection()
 def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: Any) -> Draft:
     """Lay out a campaign. The options are those of `CampaignOptions`."""
     chosen = CampaignOptions(**options)
@@ -97,6 +99,7 @@ def draft_campaign(dataset: Dataset, *, progress: Progress = silent, **options: 
     return Draft(campaign, clips, hits, chosen.shared_among(len(hits)))
 
 
+@without_collection()
 def create_campaign(
     name: str, dataset: Dataset, *, progress: Progress = silent, token: str = "", **options: Any
 ) -> Campaign:

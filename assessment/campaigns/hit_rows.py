@@ -1,8 +1,10 @@
 """From a campaign's stored videos to a layout, and from that to its stored HITs."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
 
-from django.db.models import Max
+from django.db import connection
+from django.db.models import JSONField, Max
 
 from assessment.campaigns.sizing import effort_for
 from assessment.method.design import Design
@@ -10,7 +12,7 @@ from assessment.method.hits import layout
 from assessment.method.hits.control_screens import FEWEST_VIDEOS
 from assessment.method.hits.items import screens_of
 from assessment.method.text.display import shown
-from assessment.models import Campaign, Clip, Hit, Item
+from assessment.models import Campaign, Clip, Hit
 from captioning.support.progress import Progress, silent
 
 
@@ -85,23 +87,29 @@ def store_hits(
     clip_ids = {clip.name: clip.pk for clip in clips}
     # Long descriptions are laid out as they are shown.
     to_mark = campaign.mark_errors and not campaign.long_text
-    Item.objects.bulk_create(
+    as_json = cache(partial(JSONField().get_db_prep_save, connection=connection))
+    values = [
         (
-            Item(
-                hit_id=row.pk,
-                position=position,
-                screen=screen,
-                slot=item.slot,
-                kind=item.kind,
-                clip_id=clip_ids[item.video],
-                caption=shown(item.caption, campaign.uniform_text) if to_mark else item.caption,
-                planted=[list(span) for span in item.planted],
-                systems=list(item.systems),
-            )
-            for row, items in zip(rows, hits, strict=True)
-            for position, (screen, item) in enumerate(
-                ((n, item) for n, own in enumerate(screens_of(items), 1) for item in own), 1
-            )
-        ),
-        batch_size=2000,
-    )
+            row.pk,
+            position,
+            screen,
+            item.slot,
+            str(item.kind),
+            clip_ids[item.video],
+            shown(item.caption, campaign.uniform_text) if to_mark else item.caption,
+            as_json(item.planted),
+            as_json(item.systems),
+        )
+        for row, items in zip(rows, hits, strict=True)
+        for position, (screen, item) in enumerate(
+            ((n, item) for n, own in enumerate(screens_of(items), 1) for item in own), 1
+        )
+    ]
+    # The ORM would take several times as long over these rows as the database does.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            """INSERT INTO assessment_item
+                (hit_id, position, screen, slot, kind, clip_id, caption, planted, systems)
+            VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)""",
+            values,
+        )

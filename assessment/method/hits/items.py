@@ -1,6 +1,7 @@
 """What goes into building HITs, and what comes out."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -69,7 +70,7 @@ def screens_of(hit: Sequence[PlannedItem]) -> list[list[PlannedItem]]:
 def system_items(sample: Sequence[Clip], uniform: bool = True) -> list[PlannedItem]:
     """The distinct captions to rate, each credited to all the systems that gave it."""
     items: list[PlannedItem] = []
-    alone = cache(lambda system: (system,))
+    alone, look_of = cache(lambda system: (system,)), cache(partial(shown, uniform=uniform))
     for clip in sample:
         systems = sorted(clip.captions)
         texts = [clip.captions[system] for system in systems]
@@ -77,10 +78,11 @@ def system_items(sample: Sequence[Clip], uniform: bool = True) -> list[PlannedIt
         if len(set(keys)) == len(keys):
             items += map(partial(PlannedItem, Kind.SYSTEM, clip.video), texts, map(alone, systems))
             continue
+        uses = Counter(keys)
         givers: dict[object, list[str]] = {}
         for system, text, key in zip(systems, texts, keys, strict=True):
             # The displayed text is slow to compute, and matters only where the words are equal.
-            look = shown(text, uniform) if keys.count(key) > 1 else key
+            look = look_of(text) if uses[key] > 1 else key
             givers.setdefault(look, []).append(system)
         items += [
             PlannedItem(Kind.SYSTEM, clip.video, clip.captions[own[0]], tuple(own))
