@@ -61,6 +61,7 @@ def serve(
         websockets=False,
         backlog=CONNECTIONS,
         backpressure=CONNECTIONS,
+        respawn_failed_workers=True,
         workers_kill_timeout=STOP_SECONDS,
         log_level=LogLevels.error,
         log_dictconfig={"loggers": {"_granian": {"propagate": True}}},

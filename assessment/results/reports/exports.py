@@ -53,6 +53,7 @@ ROUND_FIGURES = {"rounds": "Intervals by round"}
 class Export:
     title: str
     make: Callable[[Campaign, Findings], str | bytes]
+    needs_metrics: bool = True
 
 
 def export(
@@ -63,7 +64,8 @@ def export(
     if name not in ALL_EXPORTS:
         choices = ", ".join(exports_of(campaign))
         raise UserError(f"There is no export {name!r}. Choose from {choices}.")
-    content = ALL_EXPORTS[name].make(campaign, campaign_findings(campaign, method).on(question))
+    findings = campaign_findings(campaign, method, wait=ALL_EXPORTS[name].needs_metrics)
+    content = ALL_EXPORTS[name].make(campaign, findings.on(question))
     return content.encode() if isinstance(content, str) else content
 
 
@@ -170,6 +172,10 @@ def _of_findings(make: Callable[[Findings], str]) -> Callable[[Campaign, Finding
     return lambda campaign, findings: make(findings)
 
 
+def _of_campaign(title: str, make: Callable[[Campaign], str]) -> Export:
+    return Export(title, lambda campaign, findings: make(campaign), needs_metrics=False)
+
+
 def _figures(titles: Mapping[str, str]) -> dict[str, Export]:
     return {
         f"{name}.{kind}": Export(title, partial(_figure, name, kind))
@@ -183,11 +189,13 @@ EXPORTS = {
     "table.md": Export("Markdown table", _of_findings(tables.to_markdown)),
     "table.csv": Export("CSV table", _of_findings(tables.to_csv)),
     "results.json": Export("Everything as JSON", _json),
-    "pairs.csv": Export("Tests between systems", _of_findings(tables.pairs_csv)),
+    "pairs.csv": Export(
+        "Tests between systems", _of_findings(tables.pairs_csv), needs_metrics=False
+    ),
     "captions.csv": Export("Scores for each caption", _caption_scores),
     "trust.csv": Export("Each metric against people", _trust),
-    "ratings.csv": Export("Ratings", lambda campaign, findings: ratings_csv(campaign)),
-    "items.csv": Export("Items shown", lambda campaign, findings: items_csv(campaign)),
+    "ratings.csv": _of_campaign("Ratings", ratings_csv),
+    "items.csv": _of_campaign("Items shown", items_csv),
     "methods.txt": Export("Methods paragraph", methods_paragraph),
     "report.html": Export("Report in one file", _report),
     "bundle.zip": Export("Release bundle", _bundle),
@@ -202,9 +210,7 @@ EXPORTS = {
     **_figures(FIGURE_TITLES),
 }
 ON_QUESTIONS = _figures(QUESTION_FIGURES)
-ON_MARKS = {"marks.csv": Export("Marked errors", lambda campaign, findings: marks_csv(campaign))}
+ON_MARKS = {"marks.csv": _of_campaign("Marked errors", marks_csv)}
 ON_LOOKS = _figures(ROUND_FIGURES)
-ON_ROUNDS = {
-    "rounds.json": Export("Each round's result", lambda campaign, _: rounds_json(campaign))
-}
+ON_ROUNDS = {"rounds.json": _of_campaign("Each round's result", rounds_json)}
 ALL_EXPORTS = EXPORTS | ON_QUESTIONS | ON_MARKS | ON_LOOKS | ON_ROUNDS

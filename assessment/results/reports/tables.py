@@ -16,6 +16,7 @@ from assessment.results.reports.sheets import signed as signed
 from captioning.errors import count, name_some
 from captioning.formats.files.spreadsheet import write_csv
 from captioning.metrics.analysis.tables import shown
+from captioning.metrics.evaluator import TOO_LONG
 from captioning.metrics.scores import BUILT_IN, in_order
 
 PEOPLE_COLUMNS = ("Raw DA", "z DA", "95% interval", "Cluster")
@@ -151,10 +152,16 @@ def _differ(findings: Findings) -> bool:
 
 
 def _warnings(findings: Findings, metrics: Sequence[str]) -> list[str]:
-    """All but those that name only metrics which are not shown."""
+    """All but those that name only metrics which are not shown, unless for the texts' length."""
+    left_out = {
+        name
+        for own in findings.scores.values()
+        for name, why in own.unavailable.items()
+        if why == TOO_LONG and (findings.columns is None or name in findings.columns)
+    }
     known = {*BUILT_IN, *(name for row in findings.metrics.values() for name in row)} - {"length"}
     named = {note: {name for name in known if name in note} for note in findings.warnings}
-    return [note for note, names in named.items() if not names or names & set(metrics)]
+    return [note for note, names in named.items() if not names or names & {*metrics, *left_out}]
 
 
 def to_csv(findings: Findings) -> str:

@@ -1,7 +1,9 @@
 import asyncio
 import json
+import os
 import random
 import re
+import signal
 import socket
 import threading
 from contextlib import suppress
@@ -80,6 +82,20 @@ def test_a_first_run_from_the_link_to_a_job_and_a_kill(instance, tiny_video):
         assert not any("libtorch" in Path(f"/proc/{pid}/maps").read_text() for pid in family)
         server.process.kill()
         wait_for(lambda: not server.family(), seconds=10)
+
+
+@on_linux
+def test_a_web_process_that_dies_is_started_again(instance):
+    def answers():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{server.address}/healthz", trust_env=False).is_success
+
+    with Server(instance, "--queue", "none") as server:
+        children = set(server.family()) - {server.process.pid}
+        (web,) = (pid for pid in children if "_granian" in Path(f"/proc/{pid}/maps").read_text())
+        os.kill(web, signal.SIGKILL)
+        wait_for(lambda: web not in server.family() and answers())
+        assert server.process.poll() is None
 
 
 def test_a_sign_in_link_leads_to_the_port_that_is_served(instance):

@@ -184,9 +184,13 @@ def test_every_number_leads_to_its_own_captions(admin_client, visit, campaign):
             assert f"{100 * sum(values) / len(values):.1f}" == cider.text
 
 
-def test_a_large_campaigns_ranking_does_not_wait_for_its_metrics(visit, campaign, monkeypatch):
-    monkeypatch.setattr("assessment.results.FEW_CAPTIONS", 35)
+@pytest.mark.parametrize(("limit", "value"), [("FEW_CAPTIONS", 35), ("SHORT_CHARACTERS", 0.01)])
+def test_a_large_campaigns_ranking_does_not_wait_for_its_metrics(
+    visit, campaign, monkeypatch, limit, value
+):
+    monkeypatch.setattr(f"assessment.results.findings.{limit}", value)
     do_hit(campaign)
+    early = {name: export(campaign, name) for name in ("ratings.csv", "items.csv", "pairs.csv")}
     first = visit("results", campaign.pk)
     assert 'data-refresh="0"' in first.text
     assert (first.context["table"].metrics, StoredScore.objects.count()) == ((), 0)
@@ -194,6 +198,7 @@ def test_a_large_campaigns_ranking_does_not_wait_for_its_metrics(visit, campaign
     assert "CIDEr" in whole.metrics
     assert [line.z for line in whole.lines] == [line.z for line in first.context["table"].lines]
     assert visit("results", campaign.pk).context["table"] == whole
+    assert early == {name: export(campaign, name) for name in early}
 
 
 def test_downloads_and_figures_follow_the_method_and_the_ratings(visit, campaign):
