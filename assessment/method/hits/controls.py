@@ -14,7 +14,7 @@ from assessment.method.hits.degrading import Degrader
 from assessment.method.hits.items import Clip, PlannedItem, Sentence
 from assessment.method.hits.mismatches import MismatchFinder
 from assessment.method.hits.seeds import Dice
-from assessment.method.text.words import Wordings, wording, words
+from assessment.method.text.words import Wordings, wording, wordings, words
 from captioning.errors import UserError, count, name_some
 
 FAR_SHORTER = 3
@@ -119,7 +119,7 @@ class Controls:
         )
 
     def _mismatches(self, items: Sequence[PlannedItem], busy: set[str]) -> list[PlannedItem]:
-        taken = Wordings([item.caption for item in items])
+        taken = set(wordings([item.caption for item in items]))
         found: list[PlannedItem] = []
         while True:
             before = len(found)

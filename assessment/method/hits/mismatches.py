@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from assessment.method.hits.seeds import Dice
 from assessment.method.text.content import Vocabulary
-from assessment.method.text.words import Wordings, wording
+from assessment.method.text.words import wording, wordings
 
 REST = 200  # after a caption is chosen, equally good ones are preferred for this many searches
 FIRST_REACH = 8  # captions on each side that are compared at once. Most searches need no more.
@@ -63,7 +63,7 @@ class MismatchFinder:
             text = self._texts[row]
             if self._sources[row] == video or (key := wording(text)) in taken:
                 continue
-            if shared == self._starts[row + 1] - self._starts[row] and key in Wordings(truths):
+            if shared == self._starts[row + 1] - self._starts[row] and key in wordings(truths):
                 continue
             self._rests_until[row] = self._searches + REST
             return text

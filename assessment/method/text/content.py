@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyarrow import compute
 from scipy.sparse import csr_array
 
-from assessment.method.text.words import content_words
+from assessment.method.text.words import content_of
 
 AT_ONCE = 2048  # captions that are split together, which bounds the memory
 
@@ -27,7 +27,7 @@ class Vocabulary:
     def table(self, captions: Iterable[str]) -> csr_array:
         """A row for each caption, which is true in the columns of its `content_words`."""
         tokens, uses = _tokens_in(iter(captions))
-        contents = [content_words(token) for token in tokens]
+        contents = [content_of(token.lower()) for token in tokens]
         numbers = np.fromiter(map(self._numbers.__getitem__, chain(*contents)), np.int32)
         return csr_array(uses @ _table(numbers, [*map(len, contents)], len(self._numbers)))
 

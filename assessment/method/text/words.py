@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import Any
 
 # Thai, Lao, Tibetan, Myanmar and Khmer
 SOUTHEAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
@@ -62,13 +61,10 @@ class Wordings:
     """The `wording` of each of a few captions. It is quicker to make than a set, and smaller."""
 
     def __init__(self, captions: Sequence[str]) -> None:
-        self._joined = b"\0%b\0" % _joined_wordings(captions) if captions else b"\0"
+        self._joined = b"\0%b\0" % _joined_wordings(captions) if captions else b""
 
-    def __contains__(self, key: Any) -> bool:
+    def __contains__(self, key: bytes) -> bool:
         return b"\0%b\0" % key in self._joined
-
-    def add(self, key: bytes) -> None:
-        self._joined += key + b"\0"
 
 
 def _joined_wordings(captions: Sequence[str]) -> bytes:
@@ -85,11 +81,12 @@ def is_unspaced(caption: str) -> bool:
 
 def content_words(caption: str) -> frozenset[str]:
     """The words that carry meaning, with English endings cut so that 'dogs' meets 'dog'."""
-    return frozenset(chain.from_iterable(map(_content_of, caption.lower().split())))
+    return frozenset(chain.from_iterable(map(content_of, caption.lower().split())))
 
 
 @lru_cache(maxsize=65536)
-def _content_of(token: str) -> tuple[str, ...]:
+def content_of(token: str) -> tuple[str, ...]:
+    """The content words in a small piece of a caption, which is in lower case."""
     return tuple(_stem(word) for word in words(token) if word not in _FUNCTION_WORDS)
 
 

@@ -30,8 +30,7 @@ def test_content_words_meet_across_endings():
 
 @pytest.mark.parametrize("others", [[], ["a cow"], ["", "café"], ["a\0cow"]])
 def test_wordings_hold_whole_captions_only(others):
-    held = Wordings([*others, "A big dog!"])
-    held.add(wording("the cat"))
+    held = Wordings([*others, "A big dog!", "the cat"])
     assert all(wording(text) in held for text in [*others, "a big-dog", "The cat."])
     assert not any(wording(text) in held for text in ["a big", "dog", "a big dog the cat"])
     assert wording("") not in Wordings([])
