@@ -104,24 +104,25 @@ class Degrader:
         """Where a run starts, sparing the first and last word as far as there is room."""
         return 1 + self._dice.below(spare - 1) if spare >= 2 else spare
 
-    def _others(self, video: str) -> Iterator[_Parsed]:
-        """Other videos' captions at random, then the longest, in case few are long enough."""
+    def _tried(self) -> Iterator[tuple[str, str]]:
+        """Donors at random, then the longest, in case few are long enough."""
         at_random = map(self._dice.pick, repeat(self._donors, TRIES if self._donors else 0))
-        for source, text in chain(at_random, islice(reversed(self._donors), 10 * TRIES)):
-            if source != video:
-                yield _Parsed(text)
+        return chain(at_random, islice(reversed(self._donors), 10 * TRIES))
 
     def _whole_runs(self, original: Sentence, length: int) -> Iterator[list[str]]:
         unspaced = is_unspaced(original.text)
-        for donor in self._others(original.video):
-            if len(donor.words) >= length and is_unspaced(donor.text) == unspaced:
-                yield donor.lend(self._dice.below(len(donor.words) - length + 1), length)
+        for video, text in self._tried():
+            if video != original.video and is_unspaced(text) == unspaced:
+                donor = _Parsed(text)
+                if (spare := len(donor.words) - length) >= 0:
+                    yield donor.lend(self._dice.below(spare + 1), length)
 
     def _joined_runs(self, original: Sentence, length: int) -> Iterator[list[str]]:
         """Runs strung together from several captions, for when no single one will do."""
         run: list[str] = []
-        for donor in self._others(original.video):
-            run += donor.lend(0, length)
+        for video, text in self._tried():
+            if video != original.video:
+                run += _Parsed(text).lend(0, length)
             if len(run) >= length:
                 yield run[:length]
                 run = []

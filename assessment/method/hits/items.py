@@ -46,6 +46,7 @@ class PlannedItem:
     planted: Final[tuple[tuple[int, int], ...]] = ()
 
     def made_from(self, original: int) -> "PlannedItem":
+        """As `replace` would give it, several times faster."""
         return PlannedItem(
             self.kind, self.video, self.caption, self.systems, original, self.slot, self.planted
         )

@@ -17,6 +17,8 @@ class Dice:
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed).random
         self._draws = iter(self._random, None)
+        # As a key it ignores its argument, which is only the default for draws that never end.
+        self._draw_for = partial(next, self._draws)
 
     def below(self, limit: int) -> int:
         return int(self._random() * limit)
@@ -25,8 +27,7 @@ class Dice:
         return options[int(self._random() * len(options))]
 
     def shuffled(self, things: Iterable[T]) -> list[T]:
-        # Each thing's key is the next draw. The thing is only the default, which is never needed.
-        return sorted(things, key=partial(next, self._draws))
+        return sorted(things, key=self._draw_for)
 
     def order_by(self, keys: NDArray[np.int_]) -> NDArray[np.intp]:
         """The order that sorts these counts, with equal ones as `shuffled` would have them."""
