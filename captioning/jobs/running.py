@@ -60,7 +60,7 @@ def perform(run: str) -> None:
 def perform_in_child(run: str) -> None:
     if hasattr(os, "nice"):
         # Assessors' requests come first.
-        os.nice(10)
+        os.nice(19)
     try:
         perform(run)
     finally:

@@ -6,14 +6,13 @@ from contextlib import closing
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple
 
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
-from django.db import close_old_connections, connection
+from django.db import close_old_connections
 from django.urls import reverse
 
 from assessment.collection.group_commit import commit_together
-from dacap.home.database.base import DatabaseWrapper
 
 _django = WSGIHandler()
 # Import every view now, so that nobody waits for it.
@@ -50,7 +49,7 @@ def answer(request: Request) -> Reply:
 
 
 def answer_together(requests: Sequence[Request]) -> list[Reply]:
-    """Answer small requests in one commit of SQLite, ahead of all others."""
+    """Answer small requests in one commit of SQLite."""
 
     def one(environ: dict[str, Any], body: Any) -> Reply:
         # Closing the response would close the database's connection, in the midst of the commit.
@@ -58,8 +57,7 @@ def answer_together(requests: Sequence[Request]) -> list[Reply]:
 
     close_old_connections()
     writes = [partial(one, *request) for request in requests]
-    with cast(DatabaseWrapper, connection).right_of_way():
-        return commit_together(writes, failed=lambda reply: reply.status >= 500)
+    return commit_together(writes, failed=lambda reply: reply.status >= 500)
 
 
 def django_request(environ: dict[str, Any], body: BinaryIO | None = None) -> WSGIRequest:

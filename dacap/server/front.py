@@ -21,7 +21,7 @@ from granian.rsgi import HTTPProtocol, ProtocolClosed, Scope  # type: ignore[att
 
 from assessment.site import shortcut
 from captioning import limits
-from dacap.server import researchers
+from dacap.server.desks import SWITCH_SECONDS, Desk
 from dacap.server.exchange import (
     FilePart,
     Reply,
@@ -41,12 +41,9 @@ Lane = Callable[[Request], Awaitable[Reply]]
 
 FILES = re.compile("/(static|videos)/")
 ASSESSORS = re.compile("/(r|p|a|api/rating)/|/healthz")
-ASSESSOR_THREADS = 8
 GROUP_SIZE = 64
 # A larger body waits on disk.
 MEMORY_BYTES = 64 * 1024
-# A thread that has waited for the database gets the interpreter back this soon, not after 5 ms.
-SWITCH_SECONDS = 0.0005
 
 
 class Threads:
@@ -85,12 +82,13 @@ class Groups:
 
 
 class Front:
-    def __init__(self, researchers_port: int) -> None:
+    def __init__(self, assessors_port: int, researchers_port: int) -> None:
         sys.setswitchinterval(SWITCH_SECONDS)
         # PostgreSQL groups commits by itself, and its row locks could deadlock two groups.
         self._ratings: Lane = Groups() if connection.vendor == "sqlite" else Threads(8)
-        self._files, self._assessors = Threads(4), Threads(ASSESSOR_THREADS)
-        self._researchers = partial(_ask_researchers, researchers_port)
+        self._files = Threads(4)
+        self._assessors = partial(_ask, Desk(assessors_port))
+        self._researchers = partial(_ask, Desk(researchers_port))
 
     async def __rsgi__(self, scope: Scope, client: HTTPProtocol) -> None:
         environ = _environ(scope)
@@ -148,9 +146,9 @@ async def _receive(client: HTTPProtocol, path: Path, size: int) -> None:
             raise ProtocolClosed
 
 
-async def _ask_researchers(port: int, request: Request) -> Reply:
+async def _ask(desk: Desk, request: Request) -> Reply:
     try:
-        return await researchers.ask(port, request)
+        return await desk.ask(request)
     except OSError:
         message = "The server stopped working on this, perhaps for lack of memory. Try again."
         return _refused(request.environ, 503, message)

@@ -1,4 +1,4 @@
-"""`dacap serve`: this process watches over the web processes, the researchers' and a worker."""
+"""`dacap serve`: this process watches over the web processes, the desks and a worker."""
 
 import errno
 import http.client
@@ -25,7 +25,10 @@ from dacap.home.folder import remember_address
 
 # Browsers hold several idle connections each, and every one counts.
 CONNECTIONS = 8192
-STOP_SECONDS = 5
+STOP_SECONDS, RESTART_SECONDS = 5, 1
+DESK = "dacap.server.desks.keep_desk"
+# Ratings come first, and jobs last.
+ASSESSORS_NICENESS, RESEARCHERS_NICENESS = 4, 10
 
 
 def serve(
@@ -78,22 +81,26 @@ def serve(
             ready(url)
             connections.close_all()
 
-    inner = socket.create_server(("127.0.0.1", 0), backlog=CONNECTIONS)
-    children: dict[str, object] = {"dacap.server.researchers.answer_researchers": inner}
-    if queues:
-        children["captioning.jobs.worker.run_worker"] = list(queues)
-    keepers = [threading.Thread(target=_keep, args=(*child, stop)) for child in children.items()]
+    desks = [socket.create_server(("127.0.0.1", 0), backlog=CONNECTIONS) for _ in range(2)]
+    assessors, researchers = desks
+    children: list[tuple[object, ...]] = [
+        *[(DESK, assessors, ASSESSORS_NICENESS)] * processes,
+        (DESK, researchers, RESEARCHERS_NICENESS),
+        *[("captioning.jobs.worker.run_worker", list(queues))] * bool(queues),
+    ]
+    keepers = [threading.Thread(target=_keep, args=(stop, *child)) for child in children]
     for keeper in keepers:
         keeper.start()
     threading.Thread(target=announce, daemon=True).start()
     try:
-        front = partial(call_in_child, server.target, inner.getsockname()[1])
+        front = partial(call_in_child, server.target, *(desk.getsockname()[1] for desk in desks))
         server.serve(target_loader=front, wrap_loader=False)
     finally:
         stop.set()
         for keeper in keepers:
             keeper.join()
-        inner.close()
+        for desk in desks:
+            desk.close()
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
@@ -142,15 +149,15 @@ def _answers(address: str, port: int) -> bool:
         connection.close()
 
 
-def _keep(function: str, argument: object, stop: threading.Event) -> None:
-    """Keep a child running. It is given the argument, and a pipe on which it is told to stop."""
-    # The wait lets the web process start first, and spaces the restarts of a failing child.
-    while not stop.wait(1):
+def _keep(stop: threading.Event, function: str, *arguments: object) -> None:
+    """Keep a child running. It is given the arguments, and a pipe on which it is told to stop."""
+    while not stop.is_set():
         # On Windows `terminate` kills outright, and the worker could not hand its job back.
         orders, to_child = multiprocessing.Pipe(duplex=False)
-        child = start_child(function, argument, orders)
+        child = start_child(function, *arguments, orders)
         while child.is_alive() and not stop.is_set():
             child.join(0.25)
         to_child.send(None)
         child.join(STOP_SECONDS)
         child.kill()
+        stop.wait(RESTART_SECONDS)

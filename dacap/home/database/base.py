@@ -1,54 +1,31 @@
-"""Django's SQLite backend, with this process's writers waiting their turn on a lock.
+"""Django's SQLite backend, with writers that take turns.
 
 Left to SQLite, a writer that finds the database busy sleeps for longer and longer, and can lose
-to newcomers for seconds on end. One thread may be given right of way, to save ratings.
+to newcomers for seconds on end. Here a process's writers line up on a lock, and the first in line
+keeps a close watch on other processes.
 """
 
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 _TURN = threading.Lock()
-_WAY_IS_CLEAR = threading.Event()
-_WAY_IS_CLEAR.set()
-# A statement gives way for no longer, so that a flood of ratings cannot stop everything else.
-GIVE_WAY_SECONDS = 0.25
+WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
+BUSY = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY")
+SHORTEST_SLEEP, LONGEST_SLEEP = 0.0002, 0.02
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
-        self.has_turn = self.goes_first = False
+        self.has_turn = False
         self.execute_wrappers.append(self._write_in_turn)
-
-    @contextmanager
-    def right_of_way(self) -> Iterator[None]:
-        """Meanwhile other threads stop at their next statement, unless they are writing.
-
-        This one then waits for one writer at most, and has the interpreter to itself.
-        """
-        self.goes_first = True
-        _WAY_IS_CLEAR.clear()
-        try:
-            yield
-        finally:
-            self.goes_first = False
-            _WAY_IS_CLEAR.set()
-
-    def _take_turn(self) -> None:
-        until = time.monotonic() + GIVE_WAY_SECONDS
-        while _TURN.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
-            if self.goes_first or _WAY_IS_CLEAR.is_set() or time.monotonic() > until:
-                self.has_turn = True
-                return
-            _TURN.release()
-            _WAY_IS_CLEAR.wait(GIVE_WAY_SECONDS)
-        raise OperationalError("database is locked")
 
     @contextmanager
     def _ending_turn(self) -> Iterator[None]:
@@ -60,14 +37,35 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 self.has_turn = False
                 _TURN.release()
 
-    def _write_in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        if not (self.has_turn or self.goes_first):
-            _WAY_IS_CLEAR.wait(GIVE_WAY_SECONDS)
-        if self.has_turn or not sql.startswith(("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")):
-            return execute(sql, *rest)
-        self._take_turn()
+    def _write_in_turn(
+        self, execute: Callable[..., Any], sql: str, values: Any, many: bool, context: Any
+    ) -> Any:
+        write = partial(execute, sql, values, many, context)
+        if self.has_turn or not sql.startswith(WRITES):
+            return write()
+        patience = self.settings_dict["OPTIONS"]["timeout"]
+        if not _TURN.acquire(timeout=patience):
+            raise OperationalError("database is locked")
+        self.has_turn = True
         with self._ending_turn():
-            return execute(sql, *rest)
+            # Of many statements, some may have been stored, so they cannot be tried again.
+            return write() if many else self._when_free(write, patience)
+
+    def _when_free(self, write: Callable[[], Any], patience: float) -> Any:
+        started = time.monotonic()
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    return write()
+                except OperationalError as error:
+                    waited = time.monotonic() - started
+                    busy = getattr(error.__cause__, "sqlite_errorname", None) in BUSY
+                    if not busy or waited > patience:
+                        raise
+                    time.sleep(min(SHORTEST_SLEEP + waited / 20, LONGEST_SLEEP))
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout = {int(1000 * patience)}")
 
     def commit(self) -> None:
         with self._ending_turn():

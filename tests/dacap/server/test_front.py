@@ -21,6 +21,7 @@ from assessment.models import Rating
 from benchmarks.load.server import Server
 from captioning import limits
 from captioning.support.storage import random_name
+from dacap.server.serving import ASSESSORS_NICENESS
 from tests import needs
 from tests.services import wait_for
 
@@ -107,6 +108,21 @@ def test_assessors_go_on_while_researchers_pages_are_stuck_or_die(server, web, m
         assert not any(page.done() for page in pages)
         os.kill(process, signal.SIGKILL)
         assert {page.result().status_code for page in pages} == {200}
+
+
+def test_ratings_go_on_while_assessors_pages_are_stuck_or_die(server, web, make_campaign):
+    campaign = make_campaign()
+    niceness = {pid: os.getpriority(os.PRIO_PROCESS, pid) for pid in server.family()}
+    own = niceness[server.process.pid] + ASSESSORS_NICENESS
+    (process,) = (pid for pid in niceness if niceness[pid] == own)
+    os.kill(process, signal.SIGSTOP)
+    with ThreadPoolExecutor(40) as pool:
+        links = [pool.submit(web.get, f"/r/{campaign.token}/") for _ in range(40)]
+        assert web.post(rating_path(campaign), json={"position": 1, "score": 50}).is_success
+        assert not any(link.done() for link in links)
+        os.kill(process, signal.SIGKILL)
+        assert {link.result().status_code for link in links} == {302}
+    assert Rating.objects.get().score == 50
 
 
 def test_large_and_odd_requests_reach_django_as_they_were_sent(web, begin, key):
