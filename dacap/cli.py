@@ -9,6 +9,7 @@ from importlib import import_module
 from io import TextIOWrapper
 from typing import cast
 
+from captioning.support.garbage import without_collection
 from captioning.version import VERSION
 
 COMMANDS = {
@@ -98,7 +99,8 @@ def run_with_django(argv: list[str]) -> None:
 
     name = argv[1]
     with reporting_mistakes():
-        django.setup()
+        with without_collection():
+            django.setup()
         known = get_commands()
         if name != "help" and name not in known:
             close = difflib.get_close_matches(name, known, n=1)

@@ -54,7 +54,7 @@ def _of_pending(campaign: Campaign, sql: str, *values: object) -> list[tuple[Any
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     with connection.cursor() as cursor:
         cursor.execute(sql, [campaign.pk, now, *values])  # type: ignore[list-item]
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def pending_attempts(campaign: Campaign, only_finished: bool = False) -> list[Attempt]:

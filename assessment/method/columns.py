@@ -199,7 +199,7 @@ def means(groups: Codes, values: Numbers, size: int = 0) -> Numbers:
 
 def medians(groups: Codes, values: Numbers, size: int) -> Numbers:
     """Of each group's values that are not NaN."""
-    known = pd.Categorical.from_codes(groups, pd.RangeIndex(size), validate=False)
+    known = pd.Series(pd.Categorical.from_codes(groups, pd.RangeIndex(size), validate=False))
     return np.asarray(pd.Series(values).groupby(known, observed=False).median(), np.float64)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import django
 from django.utils.module_loading import import_string
 
+from captioning.support.garbage import without_collection
 from captioning.support.scratch import own_scratch
 
 
@@ -29,6 +30,7 @@ def call_in_child(function: str, *arguments: object) -> Any:
     return load_in_child(function)(*arguments)
 
 
+@without_collection()
 def load_in_child(path: str) -> Any:
     """A child's first act: tie itself to its parent, set Django up, and import its task."""
     threading.Thread(target=_die_with_parent, daemon=True).start()

@@ -7,7 +7,6 @@ there while it starts, and it takes none without the key that `serve` gives only
 import asyncio
 import logging
 import multiprocessing
-import os
 import pickle
 import secrets
 import socket
@@ -46,10 +45,8 @@ class Desk:
                 writer.close()
 
 
-def keep_desk(listener: socket.socket, niceness: int, orders: "Connection[None, None]") -> None:
+def keep_desk(listener: socket.socket, orders: "Connection[None, None]") -> None:
     """Answer until a message comes on `orders`."""
-    if hasattr(os, "nice"):
-        os.nice(niceness)
     sys.setswitchinterval(SWITCH_SECONDS)
     for _ in range(THREADS):
         threading.Thread(target=_answer_on, args=(listener,), daemon=True).start()

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from django.conf import settings
@@ -83,12 +84,12 @@ def serve(
 
     desks = [socket.create_server(("127.0.0.1", 0), backlog=CONNECTIONS) for _ in range(2)]
     assessors, researchers = desks
-    children: list[tuple[object, ...]] = [
+    children: list[tuple[str, object, int]] = [
         *[(DESK, assessors, ASSESSORS_NICENESS)] * processes,
         (DESK, researchers, RESEARCHERS_NICENESS),
-        *[("captioning.jobs.worker.run_worker", list(queues))] * bool(queues),
+        *[("captioning.jobs.worker.run_worker", list(queues), 0)] * bool(queues),
     ]
-    keepers = [threading.Thread(target=_keep, args=(stop, *child)) for child in children]
+    keepers = [threading.Thread(target=_keep, args=(*child, stop)) for child in children]
     for keeper in keepers:
         keeper.start()
     threading.Thread(target=announce, daemon=True).start()
@@ -149,12 +150,16 @@ def _answers(address: str, port: int) -> bool:
         connection.close()
 
 
-def _keep(stop: threading.Event, function: str, *arguments: object) -> None:
-    """Keep a child running. It is given the arguments, and a pipe on which it is told to stop."""
+def _keep(function: str, argument: object, niceness: int, stop: threading.Event) -> None:
+    """Keep a child running. It is given the argument, and a pipe on which it is told to stop."""
     while not stop.is_set():
         # On Windows `terminate` kills outright, and the worker could not hand its job back.
         orders, to_child = multiprocessing.Pipe(duplex=False)
-        child = start_child(function, *arguments, orders)
+        child = start_child(function, argument, orders)
+        if sys.platform != "win32" and child.pid:
+            # From here, so that its imports too give way to those of the processes above it.
+            with suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, child.pid, os.nice(0) + niceness)
         while child.is_alive() and not stop.is_set():
             child.join(0.25)
         to_child.send(None)

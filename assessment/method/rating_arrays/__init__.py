@@ -71,7 +71,8 @@ class Ratings:
         return replace(self, **arrays)
 
     def of_kind(self, *kinds: str) -> Flags:
-        return reduce(or_, (self.kind == KINDS.index(kind) for kind in kinds))
+        found = (self.kind == code for code, kind in enumerate(KINDS) if kind in kinds)
+        return reduce(or_, found, np.zeros(len(self.kind), bool))
 
     def count(self, rows: Flags | Codes) -> Codes:
         """How many of these rows each assessor has."""

@@ -262,7 +262,7 @@ def _usable(*variables: Floats, fewest: int = 3) -> bool:
 def _correlations(columns: Mapping[Name, Floats]) -> dict[tuple[Name, Name], float]:
     """Pearson's r of every two."""
     matrix = np.ravel(np.corrcoef([*columns.values()])).tolist() if columns else []
-    return dict(zip(product(columns, repeat=2), matrix, strict=True))
+    return dict(zip(product(columns, columns), matrix, strict=True))
 
 
 def _agreement(metric: str, table: Floats, people: Floats, imported: bool) -> Agreement:
@@ -289,8 +289,8 @@ def _williams_tests(columns: Mapping[str, Floats], z: Floats) -> tuple[Williams,
     @cache
     def among(*masks: bytes) -> tuple[int, dict[tuple[str | None, str | None], float]]:
         both = np.all([np.frombuffer(mask, bool) for mask in masks], axis=0)
-        own = {name: values for name, values in columns.items() if scored[name] in masks}
-        shared = {name: values[both] for name, values in {None: z, **own}.items()}
+        shared: dict[str | None, Floats] = {None: z[both]}
+        shared |= {name: values[both] for name, values in columns.items() if scored[name] in masks}
         usable = {name: values for name, values in shared.items() if _usable(values, fewest=4)}
         return int(both.sum()), _correlations(usable)
 

@@ -94,9 +94,9 @@ def _leads(metric: Floats, people: Floats) -> Floats:
         own *= np.copysign(1, preference)
         own[~(np.abs(preference) > tied)] = np.nan
     # The sort puts NaN last, which is quicker than to pick out the rest.
-    leads = leads.ravel()
-    leads.sort()
-    return leads[np.searchsorted(leads, -np.inf, "right") : np.searchsorted(leads, np.inf)]
+    flat = leads.ravel()
+    flat.sort()
+    return flat[np.searchsorted(flat, -np.inf, "right") : np.searchsorted(flat, np.inf)]
 
 
 def _order(leads: Floats) -> Order:
