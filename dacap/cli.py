@@ -72,13 +72,7 @@ def main() -> None:
     argv = ["dacap", *sys.argv[1:]]
     name = argv[1] if len(argv) > 1 else "--help"
     if name in ("score", "plan"):
-        # These make many objects and little garbage. Looking through them, as they go and again on
-        # the way out, would take a third of their time. Others can leave tensors in cycles.
-        gc.disable()
-        atexit.register(gc.freeze)
-        # Once it has freed a block this large, glibc reuses arrays' memory in place of returning
-        # it to the system after every step, which would take a fifth of a large file's time.
-        bytes(31 << 20)
+        tune_for_one_calculation()
     if name in ("-h", "--help"):
         print(usage())
     elif name == "--version":
@@ -87,6 +81,18 @@ def main() -> None:
         import_module(f"dacap.management.commands.{name}").Command().run_from_argv(argv)
     else:
         run_with_django(argv)
+
+
+def tune_for_one_calculation() -> None:
+    """For commands that make many objects and arrays, leave no tensors in cycles, and then end."""
+    # Looking through the objects, as they go and again on the way out, takes a third of the time.
+    gc.disable()
+    atexit.register(gc.freeze)
+    # Once it has freed a block this large, glibc reuses arrays' memory in place of returning it to
+    # the system after every step, which takes a fifth of a large file's time.
+    bytes(31 << 20)
+    # The matrices are small, and idle threads would spin while the rest is imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def run_with_django(argv: list[str]) -> None:
