@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,12 +25,13 @@ from captioning.formats.files.spreadsheet import write_csv
 
 # Arrays by name. For one assessor's ratings, a data frame's own steps would be most of the time.
 Table = dict[str, Any]
+Row = TypeVar("Row", Clip, Item)
 
 RATING_COLUMNS = ["assessor", "hit", "system", "video", "kind", "score"]
 RATING_EXTRAS = ["item", "position", "seconds", "video_seconds", "too_fast"]
 SCREEN_COLUMNS = ["round", "screen", "slot"]
-# Up to this many ratings, as when one assessor is reviewed, only the rated clips are read.
-FEW_RATINGS = 900
+# Up to this many clips or HITs, as when one assessor is reviewed, only the rated ones are read.
+FEW_VALUES = 900
 _OPTIONAL_FIELDS: dict[str, tuple[str, type]] = {
     "screen": ("item__screen", int),
     "slot": ("item__slot", int),
@@ -110,8 +111,7 @@ def ratings_frame(
         system=("credited", object),
         **fields,
     )
-    clips = _clips(campaign, rows, len(ratings["score"]))
-    table = _join(_join(ratings, owners, "assignment"), clips, "clip")
+    table = _join(_join(ratings, owners, "assignment"), _clips(campaign, ratings["clip"]), "clip")
     order = [table[name] for name in ("question", "position", "assignment") if name in table]
     table = _take(table, np.lexsort(order))
     if np.isnan(table["screen_seconds"]).all():
@@ -119,7 +119,7 @@ def ratings_frame(
     if "question" in optional:
         table |= _of_questions(table, campaign)
     if "words" in optional:
-        table |= _of_texts(table["assignment"].tolist(), table["words"].tolist(), campaign, rows)
+        table |= _of_texts(table, campaign, rows)
     numbers, hit = np.unique(table["hit"], return_inverse=True)
     table |= {"item": _item_ids(table), "hit": _categories(hit, map(str, numbers))}
     wanted = {name: table[name] for name in RATING_COLUMNS + RATING_EXTRAS + optional}
@@ -149,14 +149,13 @@ def _of_questions(table: Table, campaign: Campaign) -> Table:
     }
 
 
-def _of_texts(
-    assignments: list[int], items: list[int], campaign: Campaign, rows: QuerySet[Rating]
-) -> Table:
+def _of_texts(table: Table, campaign: Campaign, rows: QuerySet[Rating]) -> Table:
     """The length of each text and, with marking, the tally of its marks."""
-    rated = Item.objects.filter(pk__in=rows.values("item"))
+    items = table["words"].tolist()
+    stored = _narrowed(Item.objects.filter(hit__campaign=campaign), "hit__number", table["hit"])
     texts = {
         pk: (campaign.display(caption), planted)
-        for pk, caption, planted in rated.values_list("pk", "caption", "planted")
+        for pk, caption, planted in stored.values_list("pk", "caption", "planted")
     }
     words = {pk: word_count(text) for pk, (text, _) in texts.items()}
     lengths = {"words": np.array([words[pk] for pk in items], int)}
@@ -166,7 +165,7 @@ def _of_texts(
     made = Mark.objects.filter(assignment__in=rows.values("assignment"))
     for assignment, item, *mark in made.values_list("assignment", "item", *Marked._fields):
         marks[assignment, item].append(Marked(*mark))
-    pairs = list(zip(assignments, items, strict=True))
+    pairs = list(zip(table["assignment"].tolist(), items, strict=True))
     tallies = {
         (assignment, pk): tally(texts[pk][0], marks[assignment, pk], texts[pk][1])
         for assignment, pk in set(pairs)
@@ -175,12 +174,17 @@ def _of_texts(
     return lengths | dict(zip(Tally._fields, counts.T, strict=True))
 
 
-def _clips(campaign: Campaign, rows: QuerySet[Rating], ratings: int) -> Table:
+def _clips(campaign: Campaign, rated: Codes) -> Table:
     """A separate query: a clip's row is long, and a join to every rating triples the time."""
-    clips = campaign.clips.all()
-    if ratings <= FEW_RATINGS:
-        clips = Clip.objects.filter(pk__in=rows.values("item__clip"))
+    clips = _narrowed(campaign.clips.all(), "pk", rated)
     return _fetch(clips, clip=("id", int), video=("name", object), video_seconds=("seconds", float))
+
+
+def _narrowed(rows: QuerySet[Row], field: str, values: Codes) -> QuerySet[Row]:
+    """To those with these values, if they are few. A subquery on the ratings would not do, since
+    an assessor may have been erased since those were read."""
+    distinct = pd.unique(values).tolist()
+    return rows.filter(**{f"{field}__in": distinct}) if 0 < len(distinct) <= FEW_VALUES else rows
 
 
 def _fetch(rows: QuerySet[Any], **columns: tuple[str, type]) -> Table:

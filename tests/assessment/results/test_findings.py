@@ -173,6 +173,7 @@ def test_export_says_once_which_metrics_long_captions_go_without(
     call_command("export", "study", "table.md", out=tmp_path, stdout=io.StringIO(), stderr=said)
     left_out = [line.split()[0] for line in said.getvalue().splitlines() if "is left out" in line]
     assert left_out == ["CIDEr", "METEOR"]
+    assert "CIDEr is left out" in (tmp_path / "table.md").read_text()
 
 
 def test_a_large_campaigns_ranking_comes_before_even_the_quick_metrics(
