@@ -87,7 +87,10 @@ def _rounding(table: Floats) -> float:
 
 def _leads(metric: Floats, people: Floats) -> Floats:
     """For each pair in a column, the metric's lead for the one that people prefer, in order."""
-    leads, tied = np.empty((comb(len(metric), 2), metric.shape[1])), _rounding(people)
+    tied, paired = _rounding(people), np.isfinite(people).sum(axis=0) > 1
+    # People may have rated a small sample of the videos, and every column takes room for all pairs.
+    metric, people = metric.compress(paired, axis=1), people.compress(paired, axis=1)
+    leads = np.empty((comb(len(metric), 2), metric.shape[1]))
     for row in range(1, len(metric)):
         own, preference = leads[comb(row, 2) : comb(row + 1, 2)], people[row] - people[:row]
         np.subtract(metric[row], metric[:row], out=own)

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -32,6 +33,17 @@ def test_the_figures_are_those_of_a_plain_count(seed):
     assert within_videos(metric, people).pearson == pytest.approx(
         stats.pearsonr(*np.transpose(centred))[0]
     )
+
+
+def test_videos_that_nobody_rated_take_no_room_for_their_pairs():
+    metric, people = simulated(0, videos=5000, systems=50)
+    people[:, 50:] = np.nan
+    tracemalloc.start()
+    order = order_of_captions(metric, people)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert order == order_of_captions(metric[:, :50], people[:, :50])
+    assert peak < 5 * metric.nbytes
 
 
 @pytest.mark.parametrize("videos", [35, 200])
