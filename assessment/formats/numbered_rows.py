@@ -51,7 +51,7 @@ def read_regular(table: Table, text: str | None = None) -> pd.DataFrame | None:
     first_line = data[: data.find(b"\n")].removesuffix(b"\r")
     if not data or first_line.decode().replace('"', "").split(",") != next(table.source()):
         return None
-    if HIDDEN_CR.encode() in data or data.find(first_line, 1) > 0:
+    if HIDDEN_CR.encode() in data:
         return None
     if b'"' in data and not match_substring_regex(pa.scalar(data), WELL_QUOTED).as_py():
         return None
@@ -77,8 +77,10 @@ def read_regular(table: Table, text: str | None = None) -> pd.DataFrame | None:
         texts = column if name == "item" else column.cat.categories
         if texts[~texts.str.isalnum()].str.contains(MAY_BE_UNCLEAN).any():
             frame[name] = column.map(clean_cell, None)
-    # A row with no video is blank, or at fault: the careful reader knows which.
-    return None if (frame["video"] == "").any() else frame
+    # A row with no video is blank or at fault, and one with its heading may be a repeated header:
+    # the careful reader knows which.
+    heading = table.header[table.positions["video"]] if table.header else ""
+    return None if frame["video"].isin(["", heading]).any() else frame
 
 
 def tidy(frame: pd.DataFrame, column: str, table: Table, clean: Callable[[str, str], str]) -> None:

@@ -37,13 +37,14 @@ def saved(tmp_path):
         CLEAN.replace(",", " , "),
         CLEAN.replace(",7,", ",7.mp4,"),
         CLEAN.replace("\n007,h1,B", f"\n{HEADER}007,h1,B"),
+        CLEAN.replace("\n007,h1,B", f"\n{HEADER}007,h1,B").replace("assessor", '"assessor"', 1),
         CLEAN.replace(HEADER, "Worker ID,HIT,System,Video ID,Kind,Score\n"),
         "Our pilot\n\n" + CLEAN + "\n",
         "Our pilot,,,,,\n" + CLEAN,
         CLEAN + ",,,,,\n",
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_file_as_people_save_it(saved, content):
     assert read_ratings(saved(content)).values.tolist() == ROWS
