@@ -91,6 +91,8 @@ def tune_for_one_calculation() -> None:
     # Once it has freed a block this large, glibc reuses arrays' memory in place of returning it to
     # the system after every step, which takes a fifth of a large file's time.
     bytes(31 << 20)
+    # What the reader frees can then serve those arrays too.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # The matrices are small, and idle threads would spin while the rest is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
