@@ -20,8 +20,10 @@ log = logging.getLogger(__name__)
 
 THREADS = 8
 KEY_SECONDS = 5
+PATIENCE_SECONDS = 0.25
 # A thread that has waited for the database gets the interpreter back this soon, not after 5 ms.
 SWITCH_SECONDS = 0.0005
+_ONE_AT_A_TIME = threading.Lock()
 _KEY = bytes(multiprocessing.current_process().authkey)
 
 
@@ -61,6 +63,17 @@ def _answer_on(listener: socket.socket) -> None:
                 caller.settimeout(KEY_SECONDS)
                 if secrets.compare_digest(stream.read(len(_KEY)), _KEY):
                     caller.settimeout(None)
-                    pickle.dump(answer(pickle.load(stream)), stream)
+                    pickle.dump(_answer_alone(pickle.load(stream)), stream)
         except Exception:
             log.exception("A request was not answered")
+
+
+def _answer_alone(request: Request) -> Reply:
+    """Unless another request is slow. Threads that share the interpreter finish no sooner, and one
+    that is writing would keep ratings waiting three times as long."""
+    alone = _ONE_AT_A_TIME.acquire(timeout=PATIENCE_SECONDS)
+    try:
+        return answer(request)
+    finally:
+        if alone:
+            _ONE_AT_A_TIME.release()

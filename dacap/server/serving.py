@@ -29,7 +29,7 @@ CONNECTIONS = 8192
 STOP_SECONDS, RESTART_SECONDS = 5, 1
 DESK = "dacap.server.desks.keep_desk"
 # Ratings come first, and jobs last.
-ASSESSORS_NICENESS, RESEARCHERS_NICENESS = 4, 10
+ASSESSORS_NICENESS, RESEARCHERS_NICENESS = 6, 13
 
 
 def serve(
