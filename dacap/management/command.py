@@ -90,10 +90,7 @@ class DacapCommand(BaseCommand):
             raise UserError("Nothing was done. Answer y, or pass --yes.")
 
     def print_json(self, value: object) -> None:
-        from msgspec.json import format as lay_out
-
-        # json's own indenting is five times slower.
-        self.stdout.write(lay_out(json.dumps(value, allow_nan=False), indent=1))
+        self.stdout.write(json.dumps(value, indent=1, allow_nan=False))
 
 
 def positive(text: str) -> int:
