@@ -48,11 +48,11 @@ class Desk:
 
 
 def keep_desk(listener: socket.socket, orders: "Connection[None, None]") -> None:
-    """Answer until a message comes on `orders`."""
+    """Answer until a message comes on `orders`, or it closes."""
     sys.setswitchinterval(SWITCH_SECONDS)
     for _ in range(THREADS):
         threading.Thread(target=_answer_on, args=(listener,), daemon=True).start()
-    orders.recv()
+    orders.poll(None)
 
 
 def _answer_on(listener: socket.socket) -> None:

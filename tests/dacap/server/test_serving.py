@@ -39,7 +39,8 @@ on_linux = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="read
 
 @pytest.mark.long
 def test_twenty_kills_under_load_lose_and_double_nothing(instance):
-    campaign = make_campaign(videos=200, systems=3, video_bytes=1)
+    # Ratings flow while the rest of a server starts, so an assessor may do a HIT or two each time.
+    campaign = make_campaign(videos=1000, systems=5, video_bytes=1)
     rng = random.Random(0)
     with Server(instance, "--queue", "none") as server:
         crowd = Crowd(campaign, server.port)
