@@ -92,13 +92,13 @@ class Ratings:
         if not len(copies):
             return copies, copies
         key = columns.pack(self.assessor, self.hit, self.system, self.video, self.question)
-        place, wanted = pd.factorize(key[copies])
-        originals = np.full(len(copies), -1)
+        place, keys = pd.factorize(key[copies])
+        wanted, originals = pd.Index(keys), np.full(len(copies), -1)
         for original_kind in original_kinds:
             rows = np.flatnonzero(self.of_kind(original_kind))
             # The extra place, at -1, takes the rows that nothing copies.
             last = np.full(len(wanted) + 1, -1)
-            np.maximum.at(last, pd.Index(wanted).get_indexer(pd.Index(key[rows])), rows)
+            np.maximum.at(last, wanted.get_indexer(pd.Index(key[rows])), rows)
             originals = np.where(originals < 0, last[place], originals)
         return copies[originals >= 0], originals[originals >= 0]
 
