@@ -68,6 +68,13 @@ def rating_path(campaign):
     return f"/api/rating/hits/{claim_hit(admit(campaign, INVITATION)).token}/ratings/"
 
 
+def freeze(pid):
+    """Until a thread has run and seen the signal, it still accepts a connection."""
+    os.kill(pid, signal.SIGSTOP)
+    threads = Path(f"/proc/{pid}/task")
+    wait_for(lambda: all("\nState:\tT" in path.read_text() for path in threads.glob("*/status")))
+
+
 def test_slow_clients_stall_nobody_and_are_served_whole(server, web, begin, key, make_campaign):
     campaign = make_campaign()
     path, as_json = rating_path(campaign), "Content-Type: application/json"
@@ -100,7 +107,7 @@ def test_assessors_go_on_while_researchers_pages_are_stuck_or_die(server, web, m
     campaign = make_campaign()
     assert web.get("/login/").status_code == 200
     process = max(server.family(), key=lambda pid: os.getpriority(os.PRIO_PROCESS, pid))
-    os.kill(process, signal.SIGSTOP)
+    freeze(process)
     with ThreadPoolExecutor(40) as pool:
         pages = [pool.submit(web.get, "/login/") for _ in range(40)]
         assert web.get(f"/r/{campaign.token}/", follow_redirects=True).status_code == 200
@@ -115,7 +122,7 @@ def test_ratings_go_on_while_assessors_pages_are_stuck_or_die(server, web, make_
     niceness = {pid: os.getpriority(os.PRIO_PROCESS, pid) for pid in server.family()}
     own = niceness[server.process.pid] + ASSESSORS_NICENESS
     (process,) = (pid for pid in niceness if niceness[pid] == own)
-    os.kill(process, signal.SIGSTOP)
+    freeze(process)
     with ThreadPoolExecutor(40) as pool:
         links = [pool.submit(web.get, f"/r/{campaign.token}/") for _ in range(40)]
         assert web.post(rating_path(campaign), json={"position": 1, "score": 50}).is_success
