@@ -3,6 +3,7 @@
 import errno
 import http.client
 import ipaddress
+import logging
 import multiprocessing
 import os
 import socket
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from django.conf import settings
 from django.db import connections
@@ -21,7 +23,7 @@ from granian.log import LogLevels
 
 from captioning.errors import UserError
 from captioning.jobs.kinds import QUEUES
-from captioning.support.subprocesses import call_in_child, start_child
+from captioning.support.subprocesses import call_in_child, holding_ctrl_c, start_child
 from dacap.home.folder import remember_address
 
 # Browsers hold several idle connections each, and every one counts.
@@ -30,6 +32,30 @@ STOP_SECONDS, RESTART_SECONDS = 5, 1
 DESK = "dacap.server.desks.keep_desk"
 # Ratings come first, and jobs last.
 ASSESSORS_NICENESS, RESEARCHERS_NICENESS = 6, 13
+
+
+class _Server(Granian):  # type: ignore[misc,valid-type]
+    """A terminal or a service manager signals every process at once, even those still starting.
+
+    A web process may then end before granian stops it, which granian would report as a crash.
+    """
+
+    @holding_ctrl_c()
+    def startup(self, *arguments: Any) -> None:
+        logging.getLogger("_granian").addFilter(self._is_serving)
+        super().startup(*arguments)
+
+    def shutdown(self, *arguments: Any) -> None:
+        try:
+            super().shutdown(*arguments)
+        except SystemExit:
+            if not self.interrupt_signal:
+                raise
+
+    def _is_serving(self, _: logging.LogRecord) -> bool:
+        # Only the main thread handles a signal, and it may still be waiting for the interpreter.
+        time.sleep(0.1)
+        return not self.interrupt_signal
 
 
 def serve(
@@ -55,7 +81,7 @@ def serve(
     connections.close_all()
     _allow_many_files()
     multiprocessing.set_start_method("spawn", force=True)
-    server = Granian(
+    server = _Server(
         "dacap.server.front.Front",
         address,
         port,
@@ -90,15 +116,15 @@ def serve(
         *[("captioning.jobs.worker.run_worker", list(queues), 0)] * bool(queues),
     ]
     keepers = [threading.Thread(target=_keep, args=(*child, stop)) for child in children]
-    for keeper in keepers:
-        keeper.start()
-    threading.Thread(target=announce, daemon=True).start()
+    for thread in (*keepers, threading.Thread(target=announce, daemon=True)):
+        # Not before granian handles Ctrl-C, which could otherwise leave them running for ever.
+        server.on_startup(thread.start)
     try:
         front = partial(call_in_child, server.target, *(desk.getsockname()[1] for desk in desks))
         server.serve(target_loader=front, wrap_loader=False)
     finally:
         stop.set()
-        for keeper in keepers:
+        for keeper in filter(threading.Thread.is_alive, keepers):
             keeper.join()
         for desk in desks:
             desk.close()

@@ -5,6 +5,7 @@ import random
 import re
 import signal
 import socket
+import subprocess
 import threading
 from contextlib import suppress
 from itertools import groupby
@@ -23,7 +24,7 @@ from assessment.results.findings import campaign_result
 from benchmarks.load.crowd import Crowd
 from benchmarks.load.data import make_campaign
 from benchmarks.load.scenarios import stored_scores
-from benchmarks.load.server import Server
+from benchmarks.load.server import DACAP, Server
 from captioning.errors import UserError
 from captioning.jobs import start_job
 from captioning.jobs.uploads import keep_uploads
@@ -31,7 +32,7 @@ from captioning.models import Dataset, Job
 from dacap.server.serving import serve
 from tests.captioning.jobs import slow
 from tests.rounds import MERITS, scorer
-from tests.services import run_dacap, wait_for
+from tests.services import run_dacap, running, wait_for
 
 KILLS = 20
 on_linux = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
@@ -118,6 +119,50 @@ def test_a_stop_hands_the_job_back_where_terminating_is_killing(instance, settin
         server.process.wait(30)
     job.refresh_from_db()
     assert (job.state, job.crashes) == ("queued", 0)
+
+
+CHILDREN_WAIT = """
+import os, pathlib, sys, time
+here = pathlib.Path(__file__).parent
+if "--multiprocessing-fork" in sys.orig_argv:
+    (here / f"{os.getpid()}.waiting").touch()
+    while not (here / "go").exists():
+        time.sleep(0.05)
+"""
+SERVER_IS_LATE = """
+import time
+from granian import Granian
+def late(self, shutdown=Granian.shutdown):
+    while not self.interrupt_children:
+        time.sleep(0.05)
+    shutdown(self)
+Granian.shutdown = late
+"""
+
+
+@on_linux
+def test_ctrl_c_while_the_children_start_is_quiet(instance, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(CHILDREN_WAIT)
+    with running(
+        [*DACAP, "serve", "--port", 0],
+        signal.SIGKILL,
+        env=instance | {"PYTHONPATH": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    ) as server:
+        wait_for(lambda: len(list(tmp_path.glob("*.waiting"))) == 4)
+        os.killpg(server.pid, signal.SIGINT)
+        (tmp_path / "go").touch()
+        assert server.communicate(timeout=120)[1] == b""
+    assert server.returncode == 0
+
+
+@on_linux
+def test_a_stop_is_no_failure_when_a_web_process_acts_on_it_first(instance, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SERVER_IS_LATE)
+    with Server(instance | {"PYTHONPATH": str(tmp_path)}, "--queue", "none") as server:
+        os.killpg(server.process.pid, signal.SIGTERM)
+        assert server.process.wait(120) == 0
 
 
 def test_a_port_in_use_is_named_even_if_its_owner_would_share_it():
