@@ -38,6 +38,17 @@ KILLS = 20
 on_linux = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
 
 
+def client_of(server):
+    """It is patient, since a server announces itself while its researchers' desk still starts."""
+    return httpx.Client(base_url=server.address, trust_env=False, timeout=60)
+
+
+def has_loaded(pid, library):
+    """A job's process may end while it is being looked at."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return library in Path(f"/proc/{pid}/maps").read_text()
+
+
 @pytest.mark.long
 def test_twenty_kills_under_load_lose_and_double_nothing(instance):
     # Ratings flow while the rest of a server starts, so an assessor may do a HIT or two each time.
@@ -67,7 +78,7 @@ def test_twenty_kills_under_load_lose_and_double_nothing(instance):
 
 @on_linux
 def test_a_first_run_from_the_link_to_a_job_and_a_kill(instance, tiny_video):
-    with Server(instance) as server, httpx.Client(base_url=server.address, trust_env=False) as web:
+    with Server(instance) as server, client_of(server) as web:
         assert server.address == f"http://127.0.0.1:{server.port}"
         assert web.get("/healthz").json() == {"status": "ok"}
         assert web.get("/admin/").status_code == 302
@@ -81,7 +92,7 @@ def test_a_first_run_from_the_link_to_a_job_and_a_kill(instance, tiny_video):
 
         family = server.family()
         assert len(family) >= 3
-        assert not any("libtorch" in Path(f"/proc/{pid}/maps").read_text() for pid in family)
+        assert not any(has_loaded(pid, "libtorch") for pid in family)
         server.process.kill()
         wait_for(lambda: not server.family(), seconds=10)
 
@@ -94,7 +105,7 @@ def test_a_web_process_that_dies_is_started_again(instance):
 
     with Server(instance, "--queue", "none") as server:
         children = set(server.family()) - {server.process.pid}
-        (web,) = (pid for pid in children if "_granian" in Path(f"/proc/{pid}/maps").read_text())
+        (web,) = (pid for pid in children if has_loaded(pid, "_granian"))
         os.kill(web, signal.SIGKILL)
         wait_for(lambda: web not in server.family() and answers())
         assert server.process.poll() is None
@@ -194,7 +205,7 @@ def test_a_campaign_runs_through_its_rounds_across_a_kill(instance, make_dataset
 
     with Server(instance, "--queue", "none") as server:
         for person in range(1, 30):
-            with httpx.Client(base_url=server.address, trust_env=False, timeout=60) as web:
+            with client_of(server) as web:
                 if not (state := take_part(web)):
                     break
                 if person in (4, 8):
