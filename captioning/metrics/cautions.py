@@ -1,7 +1,8 @@
 """What a reader should know before trusting a score."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -95,7 +96,7 @@ def about_text(
             f"CIDEr's weights come from only {len(captions)} videos, "
             "so it cannot be compared with CIDEr on a larger set."
         )
-    words = [word for caption in islice(written, 1000) for word in caption]
+    words = Counter(chain.from_iterable(islice(written, 1000)))
     if _unspaced(words):
         notes.append(
             "The captions are in a script without spaces. These metrics are made for English and "
@@ -112,16 +113,17 @@ def about_text(
     return notes
 
 
-def _unspaced(words: Sequence[str]) -> bool:
+def _unspaced(words: Counter[str]) -> bool:
     """Mostly long runs of Thai, Lao, kana or Chinese characters."""
     runs = sum(
-        len(word) > 5 and ("\u0e00" <= word[0] <= "\u0eff" or "\u3040" <= word[0] <= "\u9fff")
-        for word in words
+        uses
+        for word, uses in words.items()
+        if len(word) > 5 and ("\u0e00" <= word[0] <= "\u0eff" or "\u3040" <= word[0] <= "\u9fff")
     )
-    return runs > len(words) / 4
+    return runs > words.total() / 4
 
 
-def _not_english(words: Sequence[str]) -> bool:
-    if sum(not word.isascii() for word in words) > len(words) / 2:
+def _not_english(words: Counter[str]) -> bool:
+    if sum(uses for word, uses in words.items() if not word.isascii()) > words.total() / 2:
         return True
-    return len(words) >= 20 and sum(word in ENGLISH for word in words) < len(words) / 20
+    return words.total() >= 20 and sum(words[word] for word in ENGLISH) < words.total() / 20

@@ -150,7 +150,7 @@ class Evaluator:
             unavailable |= {name: NO_SCORE for name in columns if name not in statistics}
 
         corpus = corpus_scores(statistics) | dict.fromkeys(unavailable)
-        corpus["vocabulary"] = len({word for caption in tokens for word in caption})
+        corpus["vocabulary"] = len(set[str]().union(*tokens))
         corpus["distinct"] = len({tuple(caption) for caption in tokens if caption}) / len(tokens)
         corpus = {name: corpus[name] for name in in_order(corpus)}
         return Scores(

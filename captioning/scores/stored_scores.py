@@ -12,7 +12,7 @@ import numpy as np
 from captioning.datasets.leakage import leakage_notes
 from captioning.datasets.queries import captions_of, footage_of, references_of, scored_split
 from captioning.errors import UserError, name_some
-from captioning.metrics.cautions import coverage
+from captioning.metrics.cautions import coverage, too_long
 from captioning.metrics.evaluator import NEEDS_JAVA, NO_SCORE, TOO_LONG, Evaluator
 from captioning.metrics.learned.options import Means, MetricOptions
 from captioning.metrics.ngrams.index import Floats
@@ -121,6 +121,8 @@ def stored_scores(
     rows = StoredScore.objects.recall([key for group in groups for key in keys[group].values()])
     for group in groups:
         if compute and asked.intersection(group):
+            if group == ("meteor",):
+                rows |= _too_long_for_meteor(keys, rows)
             gaps = [
                 key for key in keys[group].values() if key in rows and _has_gaps(group, rows[key])
             ]
@@ -223,6 +225,19 @@ def _compute(
             rows |= new
             progress("Systems scored", len(rows), len(systems))
     return rows
+
+
+def _too_long_for_meteor(
+    keys: Mapping[Group, Mapping[str, str]], rows: Mapping[str, StoredScore]
+) -> dict[str, StoredScore]:
+    """Rows for the systems that the quick metrics have found so, which saves tokenizing again."""
+    new, no_pairs = {}, np.empty((0, 2), np.int64)
+    for system, key in keys[("meteor",)].items():
+        if key not in rows and (quick := rows.get(keys[QUICK][system])):
+            for name, note in too_long(["meteor"], quick.corpus["length"], no_pairs).items():
+                new[key] = StoredScore(key, {name: None}, {name: TOO_LONG}, [note], _pack({}))
+    StoredScore.objects.bulk_create(new.values(), ignore_conflicts=True)
+    return new
 
 
 def _has_gaps(group: Group, row: StoredScore) -> bool:

@@ -19,8 +19,9 @@ class Rouge:
         self.lengths = references.lengths
         self.per_video = per_video
         video = np.repeat(np.arange(len(per_video)), per_video)
+        # With the video first, a caption's words are all looked up in one small stretch of these.
         self.keys, key_of_word = np.unique(
-            references.words * len(per_video) + video[references.owners()], return_inverse=True
+            video[references.owners()] << 32 | references.words, return_inverse=True
         )
         # With the longest first, the references that still have a word are always the front ones.
         self.longest_first = np.argsort(-self.lengths)
@@ -39,7 +40,7 @@ class Rouge:
         return scores
 
     def _common_lengths(self, captions: Sentences) -> Integers:
-        key, found = look_up(self.keys, captions.words * len(self.per_video) + captions.owners())
+        key, found = look_up(self.keys, captions.owners() << 32 | captions.words)
         key = key[found]
         block, bit = np.divmod(captions.positions()[found], BLOCK)
         common = np.zeros_like(self.lengths)

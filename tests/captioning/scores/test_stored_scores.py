@@ -150,3 +150,17 @@ def test_meteor_is_left_out_of_very_long_captions_once_and_for_all(fake_java):
     scores = stored_scores(REFERENCES, long, ["bleu"])["A"]
     assert scores.unavailable["METEOR"] == "too long"
     assert any("average over 400 words" in note for note in scores.notes)
+
+
+def test_very_long_captions_are_not_read_again_to_say_the_same_of_meteor(fake_java, monkeypatch):
+    fake_java("exit 1")
+    long = {"A": dict.fromkeys(REFERENCES, "un chien court " * 200)}
+    stored_scores(REFERENCES, long, ["meteor"])
+    expected = stored_scores(REFERENCES, long)["A"]
+    StoredScore.objects.all().delete()
+    stored_scores(REFERENCES, long)
+    monkeypatch.delattr("captioning.metrics.evaluator.tokenize")
+    for metrics in (["meteor"], []):
+        scores = stored_scores(REFERENCES, long, metrics)["A"]
+        for part in ("corpus", "unavailable", "notes", "signature"):
+            assert getattr(scores, part) == getattr(expected, part)
