@@ -14,7 +14,7 @@ from captioning.datasets.importing_videos import video_folder
 from captioning.support.storage import random_name, store_file
 from tests.fixtures import CLIP_SECONDS, careful_score
 
-IN_BOTH_BROWSERS = pytest.mark.parametrize("engine", ["chromium", "firefox"], scope="module")
+IN_BOTH_BROWSERS = pytest.mark.parametrize("engine", ["chromium", "firefox"])
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 
 

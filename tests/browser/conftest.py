@@ -1,6 +1,8 @@
 """Chromium and Firefox, and the product on a local port."""
 
 import os
+from contextlib import ExitStack, closing
+from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -36,23 +38,37 @@ STOCK_FIREFOX = {
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def engine():
-    """Files that are marked `IN_BOTH_BROWSERS` also get "firefox"."""
+    """Tests that are marked `IN_BOTH_BROWSERS` also get "firefox"."""
     return "chromium"
 
 
 @pytest.fixture(scope="module")
-def browser(engine):
+def launch():
     """Lasts only as long as a file of tests, since Playwright holds the thread's event loop."""
-    program = needs.program(*PROGRAMS[engine])
-    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        sync_playwright() as playwright,
+        ExitStack() as running,
+    ):
         # Django takes that loop for asynchronous code, and would refuse to query.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        options = STOCK_FIREFOX if engine == "firefox" else {}
-        launched = playwright[engine].launch(executable_path=program, **options)
-        yield launched
-        launched.close()
+
+        @cache
+        def launch(engine):
+            program = needs.program(*PROGRAMS[engine])
+            options = STOCK_FIREFOX if engine == "firefox" else {}
+            launched = playwright[engine].launch(executable_path=program, **options)
+            return running.enter_context(closing(launched))
+
+        yield launch
+
+
+@pytest.fixture
+def browser(launch, engine):
+    """Chosen for each test. With a wider scope, an unmarked test gets the last test's browser."""
+    return launch(engine)
 
 
 @pytest.fixture

@@ -192,7 +192,6 @@ def test_the_video_stays_in_sight_while_long_captions_scroll(new_page, under_way
 
 
 # Only Chromium takes a test's swipes.
-@pytest.mark.parametrize("engine", ["chromium"], scope="module")
 def test_a_finger_that_scrolls_from_a_slider_rates_nothing(new_page, under_way):
     assignment, link = under_way(**FOUR)
     assignment.hit.items.filter(screen=2, slot=4).update(caption=LONG_CAPTION)
