@@ -12,7 +12,7 @@ from assessment.method.text.display import shown
 from assessment.models import Clip
 from captioning.datasets.queries import captions_of, references_of, videos_in
 from captioning.errors import UserError, count, name_some
-from captioning.formats.suspects import Fault, find_suspects, strip_reasoning
+from captioning.formats.suspects import Fault, strip_reasoning, suspects_by_system
 from captioning.models import Dataset
 
 # A system that costs the others more than this share of their videos.
@@ -148,10 +148,9 @@ def first_round(chosen: CampaignOptions, systems: Iterable[str], videos: int) ->
 def suspect_notes(clips: Sequence[layout.Clip]) -> list[str]:
     """Names the captions that people should perhaps not be paid to rate."""
     references = {clip.video: clip.references for clip in clips}
+    systems = {name: {c.video: c.captions[name] for c in clips} for name in clips[0].captions}
     notes = []
-    for system in clips[0].captions:
-        captions = {clip.video: clip.captions[system] for clip in clips}
-        found = find_suspects(system, captions, references)
+    for system, found in suspects_by_system(systems, references).items():
         notes += found.warnings
         if Fault.REASONING in found.videos:
             notes.append(

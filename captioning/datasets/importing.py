@@ -237,9 +237,8 @@ def _check_captions(dataset: Dataset, read: Systems, report: Report) -> None:
     videos = _expected(dataset) or list(
         set(dataset.videos.values_list("name", flat=True)).union(*read.captions.values())
     )
-    for system, captions in read.captions.items():
-        found = suspects.find_suspects(system, captions, references)
-        report.notes += shift_warnings(system, captions, read.fields[system], videos)
+    for system, found in suspects.suspects_by_system(read.captions, references).items():
+        report.notes += shift_warnings(system, read.captions[system], read.fields[system], videos)
         report.notes += found.warnings
         report.has_reasoning |= suspects.Fault.REASONING in found.videos
     if report.has_reasoning:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 from captioning.errors import count, name_some
 
@@ -96,6 +97,18 @@ def find_suspects(
     references: Mapping[str, Sequence[str]] | None = None,
 ) -> Suspects:
     """Name the videos whose caption looks like anything but a whole description by the system."""
+    return suspects_by_system({system: captions}, references or {})[system]
+
+
+def suspects_by_system(
+    systems: Mapping[str, Mapping[str, str]], references: Mapping[str, Sequence[str]]
+) -> dict[str, Suspects]:
+    """As `find_suspects`, but a video's references are prepared once for all the systems."""
+    plain = cache(lambda video: set(map(_plain, references.get(video, ()))))
+    return {name: _suspects(name, own, _copies(own, plain)) for name, own in systems.items()}
+
+
+def _suspects(system: str, captions: Mapping[str, str], copies: list[str]) -> Suspects:
     uses = Counter(captions.values())
     punctuated = sum(text.endswith(SENTENCE_ENDS) for text in uses) >= MOST * len(uses)
     faults = {text: _fault_of(text.strip(), punctuated) for text in uses}
@@ -106,7 +119,7 @@ def find_suspects(
     for video, text in captions.items():
         if fault := faults[text]:
             found[fault].append(video)
-    found[Fault.REFERENCE] = _copies(captions, references or {})
+    found[Fault.REFERENCE] = copies
     found = {fault: videos for fault, videos in found.items() if videos}
     warnings = [
         f"{system} has {WORDING[fault]} for {len(videos):,} of {count(len(captions), 'video')}: "
@@ -165,12 +178,12 @@ def _loops(text: str) -> bool:
     )
 
 
-def _copies(captions: Mapping[str, str], references: Mapping[str, Sequence[str]]) -> list[str]:
-    compared = [video for video in captions if references.get(video)]
+def _copies(captions: Mapping[str, str], references: Callable[[str], set[str]]) -> list[str]:
+    compared = list(filter(references, captions))
     equal = [
         video
         for video in compared
-        if (text := _plain(captions[video])) and text in map(_plain, references[video])
+        if (text := _plain(captions[video])) and text in references(video)
     ]
     if len(equal) > COPIED_SHARE * len(compared):
         return equal
