@@ -14,6 +14,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 from django.db import connection
 
@@ -111,6 +112,11 @@ def environment_for(home, **more):
 def run_dacap(environment, *arguments):
     command = [sys.executable, needs.ROOT / "manage.py", *map(str, arguments)]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def client_of(server):
+    """It is patient, since a server announces itself while its researchers' desk still starts."""
+    return httpx.Client(base_url=server.address, trust_env=False, timeout=60)
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
@@ -23,7 +22,7 @@ from captioning import limits
 from captioning.support.storage import random_name
 from dacap.server.serving import ASSESSORS_NICENESS
 from tests import needs
-from tests.services import wait_for
+from tests.services import client_of, wait_for
 
 pytestmark = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
 SLOW = 200
@@ -43,7 +42,7 @@ def key(transactional_db):
 
 @pytest.fixture
 def web(server):
-    with httpx.Client(base_url=server.address, trust_env=False, timeout=60) as web:
+    with client_of(server) as web:
         yield web
 
 

@@ -15,6 +15,7 @@ from dacap.home.backup import back_up
 from tests import needs
 from tests.fixtures import do_hit
 from tests.services import (
+    client_of,
     environment_for,
     postgres_server,
     redis_server,
@@ -160,7 +161,7 @@ def test_two_servers_share_a_campaign_and_their_limits(tmp_path):
             assert done["ratings"] == [done["items"]] * 2
 
             def guess(server):
-                with httpx.Client(base_url=server.address, trust_env=False, timeout=60) as web:
+                with client_of(server) as web:
                     form = {"username": "first", "password": "wrong"}
                     form["csrfmiddlewaretoken"] = web.get("/login/").cookies["csrftoken"]
                     return web.post("/login/", data=form).status_code

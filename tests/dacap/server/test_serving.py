@@ -32,15 +32,10 @@ from captioning.models import Dataset, Job
 from dacap.server.serving import serve
 from tests.captioning.jobs import slow
 from tests.rounds import MERITS, scorer
-from tests.services import run_dacap, running, wait_for
+from tests.services import client_of, run_dacap, running, wait_for
 
 KILLS = 20
 on_linux = pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads /proc")
-
-
-def client_of(server):
-    """It is patient, since a server announces itself while its researchers' desk still starts."""
-    return httpx.Client(base_url=server.address, trust_env=False, timeout=60)
 
 
 def has_loaded(pid, library):
